@@ -1,0 +1,69 @@
+#include "common.hpp"
+#include "support/cpu_quota.hpp"
+
+namespace protosom::python {
+namespace {
+
+auto& topics() {
+  static std::vector<std::pair<const char*, void (*)(py::module_&)>> defined;
+  return defined;
+}
+
+// Reads the array where it lies, whatever its strides.
+HeldRows borrow_rows(const py::array& table, const std::optional<Array<double>>& weights,
+                     const std::optional<Array<double>>& shift,
+                     const std::optional<Array<double>>& scale, bool allow_gaps) {
+  HeldRows rows;
+  rows.is_float = py::isinstance<py::array_t<float>>(table);
+  const bool aligned = (table.flags() & py::detail::npy_api::NPY_ARRAY_ALIGNED_) != 0;
+  require(
+      table.ndim() == 2 && aligned && (rows.is_float || py::isinstance<py::array_t<double>>(table)),
+      "rows must be an aligned two-dimensional array of float32 or float64");
+  rows.data = table.data();
+  rows.count = table.shape(0);
+  rows.width = table.shape(1);
+  rows.row_stride = table.strides(0) / table.itemsize();
+  rows.col_stride = rows.width > 1 ? table.strides(1) / table.itemsize() : 1;
+  rows.weights = sized(weights, rows.count, "weights");
+  rows.shift = sized(shift, rows.width, "shift");
+  rows.scale = sized(scale, rows.width, "scale");
+  rows.allow_gaps = allow_gaps;
+  rows.owners.push_back(table);
+  for (const auto& array : {weights, shift, scale})
+    if (array) rows.owners.push_back(*array);
+  return rows;
+}
+
+void bind_rows(py::module_& m) {
+  py::class_<HeldRows>(m, "Rows")
+      .def(py::init(&borrow_rows), "table"_a.noconvert(), "weights"_a = py::none(), py::kw_only(),
+           "shift"_a = py::none(), "scale"_a = py::none(), "allow_gaps"_a = false)
+      .def_property_readonly("count", [](const HeldRows& rows) { return rows.count; })
+      .def_property_readonly("width", [](const HeldRows& rows) { return rows.width; })
+      .def_property_readonly("is_float", [](const HeldRows& rows) { return rows.is_float; });
+}
+
+void bind_machine(py::module_& m) {
+  m.def("instruction_set", &instruction_set);
+  m.def("supported_instruction_sets", &supported_instruction_sets);
+  m.def("default_threads", &default_threads);
+  m.def("cpu_quota", &cpu_quota, "root"_a = "");
+}
+
+}  // namespace
+
+Topic::Topic(const char* name, void (*bind)(py::module_&)) noexcept {
+  topics().emplace_back(name, bind);
+}
+
+}  // namespace protosom::python
+
+PYBIND11_MODULE(_core, m) {
+  using namespace protosom::python;
+  bind_rows(m);
+  bind_machine(m);
+  for (const auto& [name, bind] : topics()) {
+    auto submodule = m.def_submodule(name);
+    bind(submodule);
+  }
+}

@@ -1,0 +1,74 @@
+#pragma once
+#include <vector>
+
+#include "protosom/nearest.hpp"
+
+namespace protosom {
+
+/// What to total beyond weights and sums.
+struct TotalsOptions {
+  bool range = false;
+  bool squares = false;
+  bool scatter = false;  ///< Takes k x d x d doubles.
+  MatrixView centers;    ///< k x d: where squares and scatter are taken from.
+};
+
+/// Totals per class, over the rows of positive weight. Those of two sets of rows add.
+struct Totals {
+  std::vector<Index> counts;    ///< k: rows.
+  std::vector<double> weights;  ///< k: sum of w.
+  Matrix sums;                  ///< k x d: sum of w x, over observed values.
+  Matrix observed;              ///< k x d: sum of w over observed values; empty if no gap was met.
+  Matrix lows, highs;           ///< k x d, on request; infinite where nothing was observed.
+  Matrix squares;               ///< k x d, on request: sum of w (x - center)^2.
+  Matrix scatter;               ///< k x d^2, on request. A gap counts as the center.
+
+  Totals() = default;
+  Totals(Index n_classes, Index width, const TotalsOptions& options = {});
+
+  Totals& operator+=(const Totals& other);
+  /// Back to the totals of no rows.
+  void clear();
+
+  [[nodiscard]] double observed_weight(Index k, Index j) const {
+    return observed.empty() ? weights[k] : observed[k][j];
+  }
+  /// k x d; NaN where nothing was observed.
+  [[nodiscard]] Matrix means() const;
+};
+
+/// Totals the rows by label, in double precision. Null `labels` puts every row in class 0, and
+/// kNoLabel leaves a row out. The bits do not depend on threads or instruction set.
+///
+/// Cost: O(nd) time, O(kd) memory per thread; d times more with scatter.
+/// Throws std::invalid_argument on a label outside [kNoLabel, n_classes).
+[[nodiscard]] Totals accumulate(const Rows& rows, const Label* labels, Index n_classes,
+                                const TotalsOptions& options = {}, const Context& context = {});
+
+/// All that one step of a prototype method needs to know of the rows. Summaries add.
+struct Summary {
+  Totals totals;             ///< By nearest prototype.
+  double error = 0;          ///< Sum of w times the distance to it.
+  double squared_error = 0;  ///< Sum of w times that distance squared.
+  Index n_changed = 0;       ///< Rows of positive weight whose label changed.
+
+  Summary& operator+=(const Summary& other);
+  void clear();
+};
+
+/// nearest() and accumulate() in one pass over the rows.
+/// `labels` (n) holds the previous labels, or kNoLabel, and receives the new ones.
+[[nodiscard]] Summary summarise(const Rows& rows, MatrixView prototypes, Metric metric,
+                                Label* labels, const Context& context = {});
+
+/// Weighted statistics of each column's observed values; NaN where there is none.
+struct Columns {
+  std::vector<double> means;      ///< Exactly the value, for a constant column.
+  std::vector<double> variances;  ///< Divided by the weight; exactly 0 for a constant column.
+  std::vector<double> lows, highs;
+  std::vector<double> weights;  ///< Of the observed values.
+};
+
+[[nodiscard]] Columns describe_columns(const Rows& rows, const Context& context = {});
+
+}  // namespace protosom

@@ -1,0 +1,44 @@
+#pragma once
+#include <vector>
+
+#include "protosom/context.hpp"
+#include "protosom/rows.hpp"
+
+namespace protosom {
+
+enum class Metric {
+  euclidean,
+  cosine,  ///< Euclidean between rows and prototypes scaled to unit length: sqrt(2 - 2 cos).
+  manhattan,
+};
+
+struct NearestOptions {
+  Metric metric = Metric::euclidean;
+  bool runner_up = false;  ///< Also find the second-best prototype.
+  bool distances = false;  ///< Also give the distance to the best.
+};
+
+struct Nearest {
+  std::vector<Label> best;        ///< kNoLabel for a row with no observed value.
+  std::vector<Label> second;      ///< On request; kNoLabel if there is none.
+  std::vector<double> distances;  ///< On request; NaN where best is kNoLabel.
+};
+
+/// Finds each row's nearest prototype.
+///
+/// Exact: the answer is that of a double-precision scan of (x - m)^2, or |x - m|, summed left to
+/// right without fusing, the lowest index winning a tie. Gaps are skipped, and a distance is then
+/// scaled up by the share of values observed.
+///
+/// Cost: O(nkd) time, O(n + kd) memory.
+/// Throws std::invalid_argument on a bad shape or a prototype that is not finite.
+[[nodiscard]] Nearest nearest(const Rows& rows, MatrixView prototypes,
+                              const NearestOptions& options = {}, const Context& context = {});
+
+/// Writes the n x k distances that nearest() minimises to `out`, which is float or double. A row
+/// with no observed value gets NaN.
+template <class Real>
+void distances(const Rows& rows, MatrixView prototypes, Metric metric, Real* out,
+               const Context& context = {});
+
+}  // namespace protosom

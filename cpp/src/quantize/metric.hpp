@@ -1,0 +1,41 @@
+#pragma once
+#include <cmath>
+
+#include "protosom/nearest.hpp"
+#include "support/arithmetic.hpp"
+
+// What a metric means. Everything that measures a distance to a prototype goes through here.
+
+namespace protosom {
+
+/// The rows as the metric compares them.
+[[nodiscard]] Rows as_compared(Rows rows, Metric metric);
+
+/// The prototypes as the metric compares them. Throws std::invalid_argument if there are none, if
+/// their width is not `width`, or if one is not finite.
+[[nodiscard]] Matrix as_compared(MatrixView prototypes, Index width, Metric metric);
+
+/// A row and a prototype, both as compared.
+struct Pair {
+  const double* row;
+  const double* prototype;
+};
+
+/// For each pair, (x - m)^2 or |x - m| summed left to right: the arithmetic that defines "nearest".
+/// If `gaps`, NaN in a row is skipped.
+void exact_sums(const Pair* pairs, Index count, Index width, Metric metric, bool gaps, double* out);
+
+[[nodiscard]] Index count_observed(const double* row, Index width);
+
+/// The distance that such a sum stands for; NaN if nothing was observed.
+[[nodiscard]] inline double distance_from_sum(double sum, Index n_observed, Index width,
+                                              Metric metric) {
+  if (n_observed == 0) return kNaN;
+  if (n_observed < width) sum *= static_cast<double>(width) / static_cast<double>(n_observed);
+  return metric == Metric::manhattan ? sum : std::sqrt(sum);
+}
+
+/// The distance between two prototypes, both as compared.
+[[nodiscard]] double distance_between(const double* a, const double* b, Index width, Metric metric);
+
+}  // namespace protosom

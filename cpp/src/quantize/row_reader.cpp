@@ -1,0 +1,120 @@
+#include "quantize/row_reader.hpp"
+
+#include <cmath>
+
+#include "support/check.hpp"
+
+namespace protosom {
+namespace {
+
+std::vector<double> repeated(const double* per_column, Index width, double otherwise) {
+  std::vector<double> values(width + simd::kMostDoubleLanes, otherwise);
+  for (Index j = 0; per_column && j < static_cast<Index>(values.size()); ++j)
+    values[j] = per_column[j % width];
+  return values;
+}
+
+template <class Cell>
+void copy_strided(const Rows& rows, Span span, double* out) {
+  const Cell* cells = static_cast<const Cell*>(rows.data) + span.begin * rows.row_stride;
+  for (Index j = 0; j < rows.width; ++j, cells += rows.col_stride) {
+    for (Index i = 0; i < span.size();
+         i += 8)  // The next block: too many streams for the hardware.
+      __builtin_prefetch(cells + (span.size() + i) * rows.row_stride);
+    for (Index i = 0; i < span.size(); ++i) out[i * rows.width + j] = cells[i * rows.row_stride];
+  }
+}
+
+[[noreturn]] void refuse_cell(const Rows& rows, Index row, Index col) {
+  const double value = rows.cell(row, col);
+  if (std::isnan(value))
+    refuse("row ", row, ", column ", col, " is NaN, and missing values are not supported here");
+  if (std::isinf(value)) refuse("row ", row, ", column ", col, " is infinity (", value, ")");
+  refuse("row ", row, ", column ", col, " is ", value, ", too large to square: the limit is ",
+         kLargestValue);
+}
+
+}  // namespace
+
+bool scale_to_unit_length(double* values, Index width) {
+  double largest = 0;
+  for (Index j = 0; j < width; ++j) largest = std::max(largest, std::abs(values[j]));
+  if (largest == 0) return false;
+  const double lift = largest < 1e-100 ? 0x1p600 : 1;  // Exact; keeps squares from underflowing.
+  double sum = 0;
+  Index n_observed = 0;
+  for (Index j = 0; j < width; ++j) {
+    if (std::isnan(values[j])) continue;
+    sum += square(values[j] * lift);
+    ++n_observed;
+  }
+  if (n_observed < width) sum *= static_cast<double>(width) / static_cast<double>(n_observed);
+  const double length = std::sqrt(sum);
+  for (Index j = 0; j < width; ++j) values[j] = values[j] * lift / length;
+  return true;
+}
+
+RowReader::RowReader(const Rows& rows)
+    : rows_(rows), kernels_(simd::kernels<simd::BlockKernels>()) {
+  require(rows.width > 0, "the table has no columns");
+  shift_ = repeated(rows.shift, rows.width, 0);
+  scale_ = repeated(rows.scale, rows.width, 1);
+  values_.resize(kBlockRows * rows.width + simd::kMostDoubleLanes);
+}
+
+bool RowReader::convert(Span span, double* out) {
+  const simd::Scaling scaling{shift_.data(), scale_.data(), rows_.width};
+  const Index size = span.size() * rows_.width;
+  if (rows_.col_stride != 1 || (rows_.row_stride != rows_.width && span.size() > 1)) {
+    (rows_.is_float ? copy_strided<float> : copy_strided<double>)(rows_, span, out);
+    return kernels_.read_doubles(out, size, scaling, kLargestValue, out);
+  }
+  const Index first = span.begin * rows_.row_stride;
+  return rows_.is_float ? kernels_.read_floats(static_cast<const float*>(rows_.data) + first, size,
+                                               scaling, kLargestValue, out)
+                        : kernels_.read_doubles(static_cast<const double*>(rows_.data) + first,
+                                                size, scaling, kLargestValue, out);
+}
+
+template <class RowAt>
+Block RowReader::finish(Index count, bool all_usable, RowAt row_at) {
+  const Index width = rows_.width;
+  for (Index i = 0; !all_usable && i < count; ++i) {
+    for (Index j = 0; j < width; ++j) {
+      if (std::abs(values_[i * width + j]) <= kLargestValue) continue;
+      if (!rows_.allow_gaps || !std::isnan(rows_.cell(row_at(i), j)))
+        refuse_cell(rows_, row_at(i), j);
+    }
+  }
+  bool has_gaps = !all_usable;
+  for (Index i = 0; rows_.unit_length && i < count; ++i) {
+    if (scale_to_unit_length(&values_[i * width], width)) continue;
+    std::fill_n(&values_[i * width], width, kNaN);
+    has_gaps = true;
+  }
+  return {values_.data(), count, width, has_gaps};
+}
+
+Block RowReader::read(Span span) {
+  return finish(span.size(), convert(span, values_.data()),
+                [&](Index i) { return span.begin + i; });
+}
+
+Block RowReader::gather(const Index* indices, Index count) {
+  bool all_usable = true;
+  for (Index i = 0; i < count; ++i)
+    all_usable &= convert({indices[i], indices[i] + 1}, &values_[i * rows_.width]);
+  return finish(count, all_usable, [&](Index i) { return indices[i]; });
+}
+
+Matrix gather_rows(const Rows& rows, const std::vector<Index>& indices) {
+  RowReader reader(rows);
+  Matrix gathered(static_cast<Index>(indices.size()), rows.width);
+  for (Index first = 0; first < gathered.rows; first += kBlockRows) {
+    const Block block = reader.gather(&indices[first], std::min(kBlockRows, gathered.rows - first));
+    std::copy_n(block.values, block.count * block.width, gathered[first]);
+  }
+  return gathered;
+}
+
+}  // namespace protosom

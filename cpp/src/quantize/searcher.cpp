@@ -1,0 +1,171 @@
+#include "quantize/searcher.hpp"
+
+#include <numeric>
+
+namespace protosom {
+namespace {
+
+constexpr int kCoarsePause = 16;
+constexpr std::size_t kPairsAtOnce = 512;
+
+// Calls body(position) for each bit set in a row's words of the shortlist.
+template <class Body>
+void for_bits(const std::int32_t* words, Index n_words, Body body) {
+  for (Index w = 0; w < n_words; ++w)
+    for (std::uint32_t bits = words[w * kBlockRows]; bits != 0; bits &= bits - 1)
+      body(w * 32 + __builtin_ctz(bits));
+}
+
+// The position of the only bit set in a row's words; negative if there are several.
+Index only_bit(const std::int32_t* words, Index n_words) {
+  Index position = 0;
+  std::uint32_t others = 0;
+  bool seen = false;
+  for (Index w = 0; w < n_words; ++w) {
+    const std::uint32_t bits = words[w * kBlockRows];
+    others |= seen ? bits : bits & (bits - 1);
+    position += bits != 0 ? w * 32 + __builtin_ctz(bits) : 0;
+    seen |= bits != 0;
+  }
+  return others == 0 ? position : -1;
+}
+
+}  // namespace
+
+Searcher::Searcher(const Codebook& codebook)
+    : codebook_(codebook),
+      kernels_(simd::kernels<simd::SearchKernels>()),
+      group_words_(divide_up(codebook.packed().groups, 32)),
+      place_words_(divide_up(codebook.packed().places, 32)) {
+  const auto& packed = codebook.packed();
+  if (codebook.has_fine()) {
+    fine_rows_.resize((packed.width + 1) * kBlockRows);
+    minima_.resize((packed.groups + packed.places) * kBlockRows);
+    shortlist_.resize((group_words_ + place_words_) * kBlockRows);
+  }
+  if (codebook.has_coarse()) {
+    coarse_rows_.resize(divide_up(packed.width, 2) * kBlockRows);
+    coarse_bias_.resize(packed.groups * packed.places);
+  }
+}
+
+simd::SearchScratch Searcher::scratch() {
+  return {fine_rows_.data(), coarse_rows_.data(), coarse_bias_.data(), minima_.data(),
+          shortlist_.data()};
+}
+
+void Searcher::search(const Block& block, Label* best, Label* second) {
+  if (codebook_.has_fine()) {
+    const simd::FilterOptions options{codebook_.metric() == Metric::manhattan, second != nullptr};
+    kernels_.pack(block, codebook_.packed(), scratch());
+    if (!try_coarse(block, options, best)) {
+      kernels_.fine_filter(block, codebook_.packed(), options, scratch());
+      read_clear_winners(block.count, options.runner_up, best);
+    }
+  } else {
+    open_rows_.resize(block.count);
+    std::iota(open_rows_.begin(), open_rows_.end(), 0);
+  }
+  settle(block, best, second);
+}
+
+bool Searcher::try_coarse(const Block& block, simd::FilterOptions options, Label* best) {
+  if (!codebook_.has_coarse() || block.has_gaps) return false;
+  if (coarse_pause_ > 0) {
+    --coarse_pause_;
+    return false;
+  }
+  if (!kernels_.coarse_filter(codebook_.packed(), options, scratch())) return false;
+  read_clear_winners(block.count, options.runner_up, best);
+
+  // Sixteen bits are too few for some data. Give up when the exact sums, at about width + 12 cycles
+  // each, would cost more than the fine filter. The answer is the same either way.
+  Index n_sums = options.runner_up ? -4 * block.count : 0;
+  for (const Index row : open_rows_) {
+    Index n_groups = 0;
+    Index n_places = 0;
+    for_bits(&shortlist_[row], group_words_, [&](Index) { ++n_groups; });
+    for_bits(&shortlist_[group_words_ * kBlockRows + row], place_words_,
+             [&](Index) { ++n_places; });
+    n_sums += n_groups * n_places;
+  }
+  const Index saved = block.count * codebook_.prototypes().rows * block.width / 32;
+  const Index spent = n_sums * (block.width + 12);
+  if (spent > saved) coarse_pause_ = kCoarsePause;
+  return spent <= 2 * saved;
+}
+
+void Searcher::read_clear_winners(Index count, bool runner_up, Label* best) {
+  const Index places = codebook_.packed().places;
+  open_rows_.resize(count);
+  Index n_open = 0;
+  for (Index i = 0; i < count; ++i) {
+    const Index group = only_bit(&shortlist_[i], group_words_);
+    const Index place = only_bit(&shortlist_[group_words_ * kBlockRows + i], place_words_);
+    best[i] = static_cast<Label>(group * places + place);
+    open_rows_[n_open] = i;
+    n_open += (group | place) < 0 || runner_up;
+  }
+  open_rows_.resize(n_open);
+}
+
+void Searcher::list_candidates(Index row) {
+  const Index count = codebook_.prototypes().rows;
+  if (!codebook_.has_fine()) {
+    for (Label k = 0; k < count; ++k) candidates_.push_back(k);
+    return;
+  }
+  for_bits(&shortlist_[row], group_words_, [&](Index group) {
+    for_bits(&shortlist_[group_words_ * kBlockRows + row], place_words_, [&](Index place) {
+      const Index k = group * codebook_.packed().places + place;
+      if (k < count) candidates_.push_back(static_cast<Label>(k));
+    });
+  });
+}
+
+void Searcher::settle(const Block& block, Label* best, Label* second) {
+  const Matrix& prototypes = codebook_.prototypes();
+  std::size_t ends[kBlockRows];
+  // Several rows' candidates are summed in one go, which keeps the adders busy.
+  for (std::size_t first = 0, last = 0; first < open_rows_.size(); first = last) {
+    candidates_.clear();
+    pairs_.clear();
+    for (; last < open_rows_.size() && candidates_.size() < kPairsAtOnce; ++last) {
+      const double* row = block.values + open_rows_[last] * block.width;
+      if (!block.has_gaps || count_observed(row, block.width) > 0)
+        list_candidates(open_rows_[last]);
+      ends[last] = candidates_.size();
+      while (pairs_.size() < ends[last])
+        pairs_.push_back({row, prototypes[candidates_[pairs_.size()]]});
+    }
+    sums_.resize(pairs_.size());
+    exact_sums(pairs_.data(), static_cast<Index>(pairs_.size()), block.width, codebook_.metric(),
+               block.has_gaps, sums_.data());
+
+    const auto take_least = [&](std::size_t begin, std::size_t end) {
+      if (begin == end) return kNoLabel;
+      const auto least = std::min_element(sums_.begin() + begin, sums_.begin() + end);
+      const Label label = *least < kInfinity ? candidates_[least - sums_.begin()] : kNoLabel;
+      *least = kInfinity;
+      return label;
+    };
+    for (std::size_t open = first, begin = 0; open < last; begin = ends[open++]) {
+      best[open_rows_[open]] = take_least(begin, ends[open]);
+      if (second) second[open_rows_[open]] = take_least(begin, ends[open]);
+    }
+  }
+}
+
+void Searcher::measure(const Block& block, const Label* labels, double* distances) const {
+  Pair pairs[kBlockRows] = {};
+  for (Index i = 0; i < block.count; ++i)
+    pairs[i] = {block.values + i * block.width, codebook_.prototypes()[std::max(labels[i], 0)]};
+  exact_sums(pairs, block.count, block.width, codebook_.metric(), block.has_gaps, distances);
+  for (Index i = 0; i < block.count; ++i) {
+    const Index n_observed =
+        block.has_gaps ? count_observed(pairs[i].row, block.width) : block.width;
+    distances[i] = distance_from_sum(distances[i], n_observed, block.width, codebook_.metric());
+  }
+}
+
+}  // namespace protosom

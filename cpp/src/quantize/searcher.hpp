@@ -1,0 +1,43 @@
+#pragma once
+#include "quantize/codebook.hpp"
+#include "quantize/metric.hpp"
+#include "quantize/row_reader.hpp"
+
+namespace protosom {
+
+/// Finds the nearest prototypes of one block of rows after another: a filter shortlists, and exact
+/// sums settle what it leaves open. Each thread needs its own.
+class Searcher {
+ public:
+  explicit Searcher(const Codebook& codebook);
+
+  /// Writes block.count labels to `best`, and to `second` unless it is null.
+  void search(const Block& block, Label* best, Label* second = nullptr);
+
+  /// Writes each row's distance to the prototype that `labels` gives it; NaN for kNoLabel.
+  void measure(const Block& block, const Label* labels, double* distances) const;
+
+ private:
+  /// Labels the rows whose shortlist has one entry, and lists the others in `open_rows_`.
+  void read_clear_winners(Index count, bool runner_up, Label* best);
+  /// Appends the row's shortlist to `candidates_`, in increasing order.
+  void list_candidates(Index row);
+  bool try_coarse(const Block& block, simd::FilterOptions options, Label* best);
+  void settle(const Block& block, Label* best, Label* second);
+  [[nodiscard]] simd::SearchScratch scratch();
+
+  const Codebook& codebook_;
+  const simd::SearchKernels& kernels_;
+  Index group_words_;
+  Index place_words_;
+  int coarse_pause_ = 0;  ///< Blocks to go before the coarse filter gets another try.
+
+  Buffer<float> fine_rows_;
+  Buffer<std::int32_t> coarse_rows_, coarse_bias_, minima_, shortlist_;
+  std::vector<Index> open_rows_;
+  std::vector<Label> candidates_;
+  std::vector<Pair> pairs_;
+  std::vector<double> sums_;
+};
+
+}  // namespace protosom

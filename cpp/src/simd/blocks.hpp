@@ -1,0 +1,49 @@
+#pragma once
+#include "protosom/matrix.hpp"
+#include "simd/isa.hpp"
+
+namespace protosom::simd {
+
+/// Rows are worked on in blocks of this many.
+inline constexpr Index kBlockRows = 64;
+
+/// Row-major rows as doubles. The memory holds kBlockRows rows and one vector more, whatever
+/// `count` is, so kernels may read past the last row.
+struct Block {
+  const double* values = nullptr;
+  Index count = 0;
+  Index width = 0;
+  bool has_gaps = false;
+};
+
+/// A shift and a scale per column, each repeated for kMostDoubleLanes values past the width.
+struct Scaling {
+  const double* shift;
+  const double* scale;
+  Index width;
+};
+
+/// Kernels that fill a block and total it by label.
+struct BlockKernels {
+  /// Scales `size` cells of whole rows into `out`, which may be `cells`. Returns whether all the
+  /// results are numbers of magnitude at most `limit`.
+  bool (*read_floats)(const float* cells, Index size, const Scaling&, double limit, double* out);
+  bool (*read_doubles)(const double* cells, Index size, const Scaling&, double limit, double* out);
+
+  // Row i, if weights[i] > 0, goes to row labels[i] of each output. Gaps are skipped, and nothing
+  // is fused or reordered, so that every instruction set gives the same bits.
+
+  /// sums += w x, and observed += w unless `observed` is null, which needs a block without gaps.
+  void (*add_sums)(const Block&, const Label* labels, const double* weights, double* sums,
+                   double* observed);
+  void (*add_range)(const Block&, const Label* labels, const double* weights, double* lows,
+                    double* highs);
+  /// squares += w (x - center)^2.
+  void (*add_squares)(const Block&, const Label* labels, const double* weights,
+                      const double* centers, double* squares);
+  /// scatter += w (x - center)(x - center)^T. `scratch` holds one row.
+  void (*add_scatter)(const Block&, const Label* labels, const double* weights,
+                      const double* centers, double* scratch, double* scatter);
+};
+
+}  // namespace protosom::simd

@@ -1,0 +1,91 @@
+#include "simd/products.hpp"
+
+#include "simd/kernels/vector.hpp"
+
+namespace protosom::simd {
+namespace {
+
+constexpr int kStep = kLanes<double>;
+constexpr int kTileRows = 4;
+constexpr int kTileVectors = kIsa == Isa::avx512 ? 4 : 2;
+
+struct Operands {
+  Index depth;
+  Strided a;
+  const double* b;
+  Index b_stride;
+  double* c;
+  Index c_stride;
+};
+
+// The tile of c at (i, j), summed in registers.
+template <int n_rows, int n_vectors, int lanes>
+void add_tile(const Operands& in, Index i, Index j) {
+  using Cells = Vector<double, lanes>;
+  Cells sums[n_rows][n_vectors] = {};
+  const double* a = in.a.data + i * in.a.row_stride;
+  const double* b = in.b + j;
+  for (Index d = 0; d < in.depth; ++d, a += in.a.col_stride, b += in.b_stride) {
+    Cells line[n_vectors];
+    for (int v = 0; v < n_vectors; ++v) line[v] = load_lanes<double, lanes>(b + v * lanes);
+#pragma GCC unroll 4
+    for (int r = 0; r < n_rows; ++r) {
+      const Cells factor = a[r * in.a.row_stride] - Cells{};
+      for (int v = 0; v < n_vectors; ++v) {
+        if constexpr (lanes == kStep) {
+          sums[r][v] = multiply_add(factor, line[v], sums[r][v]);
+        } else {
+          sums[r][v] += factor * line[v];
+        }
+      }
+    }
+  }
+#pragma GCC unroll 4
+  for (int r = 0; r < n_rows; ++r) {
+    double* c = in.c + (i + r) * in.c_stride + j;
+    for (int v = 0; v < n_vectors; ++v)
+      store(c + v * lanes, load_lanes<double, lanes>(c + v * lanes) + sums[r][v]);
+  }
+}
+
+// Covers the columns from `j` with the widest tiles that fit, then narrower ones.
+template <int n_vectors, int lanes>
+void add_columns(const Operands& in, Index rows, Index cols, Index j) {
+  for (; j + n_vectors * lanes <= cols; j += n_vectors * lanes) {
+    Index i = 0;
+    for (; i + kTileRows <= rows; i += kTileRows) add_tile<kTileRows, n_vectors, lanes>(in, i, j);
+    for (; i < rows; ++i) add_tile<1, n_vectors, lanes>(in, i, j);
+  }
+  if constexpr (n_vectors > 1) {
+    add_columns<n_vectors / 2, lanes>(in, rows, cols, j);
+  } else if constexpr (lanes > 1) {
+    add_columns<1, lanes / 2>(in, rows, cols, j);
+  }
+}
+
+void add_product(Index rows, Index cols, Index depth, Strided a, const double* b, Index b_stride,
+                 double* c, Index c_stride) {
+  add_columns<kTileVectors, kStep>({depth, a, b, b_stride, c, c_stride}, rows, cols, 0);
+}
+
+double dot(const double* a, const double* b, Index size) {
+  Doubles sums[4] = {};
+  Index i = 0;
+  for (; i + 4 * kStep <= size; i += 4 * kStep)
+    for (int v = 0; v < 4; ++v)
+      sums[v] = multiply_add(load(a + i + v * kStep), load(b + i + v * kStep), sums[v]);
+  for (; i + kStep <= size; i += kStep) sums[0] = multiply_add(load(a + i), load(b + i), sums[0]);
+  double sum = sum_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]));
+  for (; i < size; ++i) sum += a[i] * b[i];
+  return sum;
+}
+
+}  // namespace
+
+template <>
+const ProductKernels& compiled_table<ProductKernels, kIsa>() {
+  static constexpr ProductKernels table{add_product, dot};
+  return table;
+}
+
+}  // namespace protosom::simd

@@ -1,0 +1,187 @@
+#pragma once
+
+// Vectors of the width that this file is being compiled for.
+//
+// A kernel must not call a template or inline function from outside this folder, the standard
+// library's included: the linker keeps one copy of each, and may keep the AVX one for everybody.
+
+#include <cstdint>
+#include <utility>
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
+#include "protosom/matrix.hpp"
+#include "simd/isa.hpp"
+
+namespace protosom::simd {
+inline namespace PROTOSOM_ISA {
+
+inline constexpr Isa kIsa = Isa::PROTOSOM_ISA;
+inline constexpr int kVectorBytes = kIsa == Isa::avx512 ? 64 : kIsa == Isa::avx2 ? 32 : 16;
+
+template <class T>
+inline constexpr int kLanes = kVectorBytes / sizeof(T);
+
+template <class T, int lanes>
+struct VectorOf {
+  using type __attribute__((vector_size(lanes * sizeof(T)))) = T;
+};
+
+template <class T, int lanes = kLanes<T>>
+using Vector = typename VectorOf<T, lanes>::type;
+
+using Doubles = Vector<double>;
+using Floats = Vector<float>;
+using Ints = Vector<std::int32_t>;
+using Longs = Vector<std::int64_t>;
+
+template <class T, int lanes = kLanes<T>>
+Vector<T, lanes> load_lanes(const T* from) {
+  Vector<T, lanes> v;
+  __builtin_memcpy(&v, from, sizeof v);
+  return v;
+}
+
+template <class T>
+Vector<T> load(const T* from) {
+  return load_lanes<T>(from);
+}
+
+/// One vector of doubles, from doubles or floats.
+template <class T>
+Doubles load_doubles(const T* from) {
+  return __builtin_convertvector((load_lanes<T, kLanes<double>>(from)), Doubles);
+}
+
+template <class T, class V>
+void store(T* to, V v) {
+  static_assert(sizeof v[0] == sizeof(T));
+  __builtin_memcpy(to, &v, sizeof v);
+}
+
+template <class T>
+Vector<T> splat(T value) {
+  return value - Vector<T>{};  // Unlike a sum, this keeps -0 and so costs nothing.
+}
+
+// These also take scalars. Where `b` is NaN they give `a`.
+template <class V>
+V min(V a, V b) {
+  return b < a ? b : a;
+}
+template <class V>
+V max(V a, V b) {
+  return b > a ? b : a;
+}
+
+inline Floats abs(Floats v) {
+  return reinterpret_cast<Floats>(reinterpret_cast<Ints>(v) & INT32_MAX);
+}
+inline Doubles abs(Doubles v) {
+  return reinterpret_cast<Doubles>(reinterpret_cast<Longs>(v) & INT64_MAX);
+}
+
+/// The lanes of `v` where `test` is a number, and 0 where it is NaN.
+template <class V>
+V unless_nan(V test, V v) {
+  return test == test ? v : V{};  // NOLINT(misc-redundant-expression)
+}
+
+// multiply_add is a * b + c, rounded once where the processor can.
+#if defined(__AVX512F__)
+inline Floats multiply_add(Floats a, Floats b, Floats c) { return _mm512_fmadd_ps(a, b, c); }
+inline Doubles multiply_add(Doubles a, Doubles b, Doubles c) { return _mm512_fmadd_pd(a, b, c); }
+#elif defined(__AVX2__)
+inline Floats multiply_add(Floats a, Floats b, Floats c) { return _mm256_fmadd_ps(a, b, c); }
+inline Doubles multiply_add(Doubles a, Doubles b, Doubles c) { return _mm256_fmadd_pd(a, b, c); }
+#else
+template <class V>
+V multiply_add(V a, V b, V c) {
+  return a * b + c;
+}
+#endif
+
+/// Each lane of `a` and `b` holds two 16-bit integers: adds their dot product to that of `c`.
+inline Ints multiply_add_pairs(Ints a, Ints b, Ints c) {
+#if defined(__AVX512F__)
+  // Given the intrinsic, GCC copies every accumulator before and after.
+  asm("vpdpwssd %2, %1, %0" : "+v"(c) : "v"(a), "v"(b));
+  return c;
+#elif defined(__AVX2__)
+  return c + reinterpret_cast<Ints>(
+                 _mm256_madd_epi16(reinterpret_cast<__m256i>(a), reinterpret_cast<__m256i>(b)));
+#elif defined(__SSE2__)
+  return c + reinterpret_cast<Ints>(
+                 _mm_madd_epi16(reinterpret_cast<__m128i>(a), reinterpret_cast<__m128i>(b)));
+#else
+  const auto low = [](Ints v) { return ((v & 0xffff) ^ 0x8000) - 0x8000; };
+  return c + low(a) * low(b) + (a >> 16) * (b >> 16);
+#endif
+}
+
+/// Lane i of the result is lane `picks[i]` of `a` followed by `b`.
+template <int... picks, class V>
+V shuffle(V a, V b) {
+#ifdef __clang__
+  return __builtin_shufflevector(a, b, picks...);
+#else
+  return __builtin_shuffle(a, b, decltype(a < b){picks...});
+#endif
+}
+
+template <int first, class V, int... i>
+V interleave(V a, V b, std::integer_sequence<int, i...> /*lanes*/) {
+  return shuffle<(first + i / 2 + i % 2 * static_cast<int>(sizeof...(i)))...>(a, b);
+}
+
+/// Transposes a square of as many vectors as lanes.
+template <class V, int n>
+void transpose(V (&square)[n]) {
+  constexpr auto lanes = std::make_integer_sequence<int, n>();
+#pragma GCC unroll 4
+  for (int round = 1; round < n; round *= 2) {
+    V mixed[n];
+#pragma GCC unroll 8
+    for (int i = 0; i < n / 2; ++i) {
+      mixed[2 * i] = interleave<0>(square[i], square[i + n / 2], lanes);
+      mixed[2 * i + 1] = interleave<n / 2>(square[i], square[i + n / 2], lanes);
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < n; ++i) square[i] = mixed[i];
+  }
+}
+
+template <int distance, class V, int... i>
+V swap_lanes(V v, std::integer_sequence<int, i...> /*lanes*/) {
+  return shuffle<(i ^ distance)...>(v, v);
+}
+
+/// Folds the lanes into one value, pairwise.
+template <class V, class Combine, int distance = sizeof(V) / sizeof(V{}[0]) / 2>
+auto fold_lanes(V v, Combine combine) {
+  v = combine(v,
+              swap_lanes<distance>(v, std::make_integer_sequence<int, sizeof v / sizeof v[0]>()));
+  if constexpr (distance == 1) {
+    return v[0];
+  } else {
+    return fold_lanes<V, Combine, distance / 2>(v, combine);
+  }
+}
+
+template <class V>
+auto sum_lanes(V v) {
+  return fold_lanes(v, [](V a, V b) { return a + b; });
+}
+template <class V>
+auto min_lane(V v) {
+  return fold_lanes(v, [](V a, V b) { return min(a, b); });
+}
+template <class V>
+auto max_lane(V v) {
+  return fold_lanes(v, [](V a, V b) { return max(a, b); });
+}
+
+}  // namespace PROTOSOM_ISA
+}  // namespace protosom::simd

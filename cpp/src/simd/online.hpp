@@ -1,0 +1,40 @@
+#pragma once
+#include "protosom/nearest.hpp"
+#include "simd/isa.hpp"
+
+namespace protosom::simd {
+
+/// Online training stores prototypes in tiles of width x this many, units in the lanes.
+inline constexpr Index kOnlineTileUnits = 16;
+
+struct OnlineMap {
+  double* tiles;
+  double* rates;   ///< Working memory: a value per unit, padded to whole tiles, plus one vector.
+  double* scores;  ///< Likewise.
+  Index rows;
+  Index cols;
+  Index width;
+  Metric metric;
+};
+
+/// What the last row teaches: the unit in row r and column c moves towards `row` by
+/// rate * pulls[r * stride + c] of the way. `pulls` can be read one vector past its end.
+struct Lesson {
+  const double* row;
+  const double* pulls;
+  Index stride;
+  double rate;
+};
+
+struct Winner {
+  Index unit;
+  double sum;  ///< Of (x - m)^2 or |x - m|.
+};
+
+struct OnlineKernels {
+  /// Applies the lesson and finds the winner for `next`, in one sweep over the prototypes.
+  /// Sweeping `backwards` every other time starts on the tiles that are still in cache.
+  Winner (*step)(const OnlineMap&, const Lesson&, const double* next, bool gaps, bool backwards);
+};
+
+}  // namespace protosom::simd

@@ -1,0 +1,23 @@
+#pragma once
+#include "protosom/matrix.hpp"
+#include "simd/isa.hpp"
+
+namespace protosom::simd {
+
+/// A matrix whose element (i, j) is data[i * row_stride + j * col_stride].
+struct Strided {
+  const double* data;
+  Index row_stride;
+  Index col_stride;
+};
+
+/// Dense products in double precision. Instruction sets agree to rounding.
+struct ProductKernels {
+  /// c += a b, where a is rows x depth, and b (depth x cols) and c (rows x cols) are row-major
+  /// with the given strides. It does no cache blocking: keep depth to a few hundred.
+  void (*add_product)(Index rows, Index cols, Index depth, Strided a, const double* b,
+                      Index b_stride, double* c, Index c_stride);
+  double (*dot)(const double* a, const double* b, Index size);
+};
+
+}  // namespace protosom::simd

@@ -1,0 +1,70 @@
+#pragma once
+#include <cstdint>
+
+#include "simd/blocks.hpp"
+
+// Fast arithmetic that narrows each row's nearest prototype down to a shortlist.
+//
+// Picture the prototypes in a table of about sqrt(k) groups by sqrt(k) places. A filter scores
+// them all, but keeps only the least score of each group and of each place, which takes two
+// instructions a score. Every prototype that rounding may have robbed of the win lies where a group
+// and a place within the rounding bound cross. Mostly there is one of each, and that is the winner.
+
+namespace protosom::simd {
+
+/// Prototypes are scored this many at a time, and stored interleaved by as many.
+inline constexpr Index kTileUnits = 4;
+
+/// The length to which the longest row and prototype are scaled before they are rounded to 16
+/// bits. Scores stay below 1.5 times its square, inside 32 bits.
+inline constexpr float kCoarseLength = 32000;
+
+/// Prototypes, centred and scaled to about unit size. Each array is padded to groups x places.
+struct PackedPrototypes {
+  Index width;
+  Index groups;
+  Index places;          ///< A multiple of kTileUnits. Prototype k is in group k / places.
+  const double* center;  ///< width.
+  double scale;          ///< A power of two.
+
+  const float* fine;       ///< Tiles of width x kTileUnits.
+  const float* fine_bias;  ///< 0, or infinity for padding.
+
+  const std::int32_t* coarse;  ///< Likewise: minus the prototypes, as pairs of 16-bit integers.
+  const float* half_squares;   ///< |m|^2 / 2, or infinity for padding.
+  float radius;                ///< The largest |m|.
+  float coarse_error;          ///< The largest length of a prototype's error in `coarse`.
+};
+
+/// One thread's working memory. A line is kBlockRows values, one per row.
+struct SearchScratch {
+  float* fine_rows;           ///< width + 1 lines.
+  std::int32_t* coarse_rows;  ///< (width + 1) / 2 lines.
+  std::int32_t* coarse_bias;  ///< groups x places values.
+  void* minima;               ///< groups + places lines of 32-bit scores.
+  /// The result: a bit for each shortlisted group, 32 to a line, then likewise for the places.
+  std::int32_t* shortlist;
+};
+
+struct FilterOptions {
+  bool manhattan;
+  bool runner_up;  ///< Shortlist the second best too.
+};
+
+struct SearchKernels {
+  /// Centres, scales and transposes a block into `fine_rows`, for either filter.
+  void (*pack)(const Block&, const PackedPrototypes&, const SearchScratch&);
+  /// Scores by differences in float. Takes gaps and both metrics.
+  void (*fine_filter)(const Block&, const PackedPrototypes&, FilterOptions, const SearchScratch&);
+  /// Scores by dot products of 16-bit integers: twice as fast, with longer shortlists. Euclidean,
+  /// without gaps. Returns false, with no shortlist, if a row is too far out to be scaled.
+  bool (*coarse_filter)(const PackedPrototypes&, FilterOptions, const SearchScratch&);
+
+  /// Sums (x - m)^2 or |x - m| exactly as a plain scan would, skipping gaps, from one row to
+  /// `count` prototypes stored in tiles of width x kMostDoubleLanes. `out` is padded to whole
+  /// tiles.
+  void (*scan)(const double* row, const double* tiles, Index count, Index width, bool manhattan,
+               double* out);
+};
+
+}  // namespace protosom::simd

@@ -1,0 +1,91 @@
+#include "som/start.hpp"
+
+#include <cmath>
+
+#include "linalg/pca.hpp"
+#include "quantize/metric.hpp"
+#include "quantize/placement.hpp"
+#include "support/arithmetic.hpp"
+#include "support/check.hpp"
+
+namespace protosom {
+namespace {
+
+constexpr Index kMostDefaultUnits = 1600;
+constexpr Index kMostCells = Index{1} << 30;
+
+Index round_half_up(double x) { return static_cast<Index>(std::floor(x + 0.5)); }
+
+// Sides in the ratio of the two leading standard deviations. The short one is rounded first.
+Grid grid_along_axes(Index n_units, const PrincipalPlane& plane, const SomOptions& options) {
+  const double first = plane.variances[0];
+  const double ratio = first == 0 ? 1 : std::sqrt(first / plane.variances[1]);
+  const double short_side = std::sqrt(n_units / ratio);
+  const Index step = options.topology == Topology::hexagonal && options.toroidal ? 2 : 1;
+  const Index rows = step * std::max<Index>(1, round_half_up(short_side / step));
+  const Index cols = std::max<Index>(1, round_half_up(static_cast<double>(n_units) / rows));
+  return {rows, cols, options.topology, options.toroidal};
+}
+
+// The grid, stretched to one standard deviation either way, its longer side on the first axis.
+Matrix spread_on_plane(const Grid& grid, const PrincipalPlane& plane) {
+  const std::array<Index, 2> sides{grid.cols(), grid.rows()};
+  const std::array<double, 2> extent{grid.cols() - 1 + 0.5 * grid.row_shift(grid.rows() > 1),
+                                     grid.position(grid.size() - 1)[1]};
+  const int longer = grid.rows() > grid.cols() ? 1 : 0;
+  Matrix prototypes(grid.size(), plane.axes.cols);
+  for (Index k = 0; k < grid.size(); ++k) {
+    std::copy(plane.mean.begin(), plane.mean.end(), prototypes[k]);
+    for (int axis = 0; axis < 2; ++axis) {
+      const int side = axis ^ longer;
+      if (sides[side] == 1) continue;
+      const double along = 2 * grid.position(k)[side] / extent[side] - 1;
+      const double reach = along * std::sqrt(plane.variances[axis]);
+      for (Index j = 0; j < prototypes.cols; ++j) prototypes[k][j] += reach * plane.axes[axis][j];
+    }
+  }
+  return prototypes;
+}
+
+}  // namespace
+
+Index default_units(double sample_size) {
+  const double units = std::min({5 * std::sqrt(sample_size), sample_size, 1.0 * kMostDefaultUnits});
+  return std::max<Index>(1, round_half_up(units));
+}
+
+MapStart start_map(const Rows& rows, const SomOptions& options, Random& random,
+                   const Context& context) {
+  const Columns columns = describe_columns(rows, context);
+  require_learnable(columns);
+
+  const bool sides_given = options.rows != 0 || options.cols != 0;
+  PrincipalPlane plane;
+  if (!sides_given || options.start == SomStart::pca)
+    plane = principal_plane(rows, columns, context);
+  const Index n_units =
+      options.n_units != 0 ? options.n_units : default_units(rows.count_present());
+  require(n_units > 0 && n_units <= Grid::kMostUnits, "shape must be 1 to ", Grid::kMostUnits,
+          " units, got ", n_units);
+  const Grid grid = sides_given
+                        ? Grid(options.rows, options.cols, options.topology, options.toroidal)
+                        : grid_along_axes(n_units, plane, options);
+  require(grid.size() * rows.width <= kMostCells, "a map of ", grid.size(), " units by ",
+          rows.width, " columns is over the limit of ", kMostCells, " values");
+
+  switch (options.start) {
+    case SomStart::pca:
+      return {grid, spread_on_plane(grid, plane)};
+    case SomStart::sample:
+      return {grid, place_on_rows(rows, columns, grid.size(), random)};
+    case SomStart::uniform:
+      return {grid, place_uniformly(columns, grid.size(), random)};
+    case SomStart::given:
+      break;
+  }
+  require(options.given.rows == grid.size(), "init has ", options.given.rows,
+          " prototypes, but the map has ", grid.rows(), " x ", grid.cols(), " units");
+  return {grid, as_compared(options.given, rows.width, options.metric)};
+}
+
+}  // namespace protosom

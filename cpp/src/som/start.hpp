@@ -1,0 +1,17 @@
+#pragma once
+#include "protosom/som.hpp"
+#include "support/random.hpp"
+
+namespace protosom {
+
+struct MapStart {
+  Grid grid;
+  Matrix prototypes;
+};
+
+/// The grid and the first prototypes that the options ask for. `rows` are as the metric compares
+/// them. Throws std::invalid_argument if there is nothing to learn from in some column.
+[[nodiscard]] MapStart start_map(const Rows& rows, const SomOptions& options, Random& random,
+                                 const Context& context);
+
+}  // namespace protosom

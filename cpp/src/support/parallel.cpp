@@ -1,0 +1,98 @@
+#include "support/parallel.hpp"
+
+#include <atomic>
+#include <exception>
+
+#ifdef _OPENMP
+#include <omp.h>
+#include <pthread.h>
+#endif
+
+#include "support/cpu_quota.hpp"
+
+namespace protosom {
+namespace {
+
+constexpr double kCyclesPerThread = 1e5;  // Below this, waking a thread costs more than it saves.
+constexpr double kFewestChunkCycles = 2e4;
+constexpr double kMostChunkCycles = 2e8;  // A tenth of a second: cancellation stays prompt.
+constexpr Index kChunksWanted = 128;      // Enough to balance many cores.
+
+#ifdef _OPENMP
+// libgomp's idle threads do not survive fork(), and the child would wait for them for ever.
+// Releasing them first lets both processes start new ones.
+void release_threads_before_fork() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+  });
+}
+#endif
+
+}  // namespace
+
+int default_threads() {
+#ifdef _OPENMP
+  static const int quota = cpu_quota();
+  return std::min({omp_get_max_threads(), omp_get_num_procs(), quota});
+#else
+  return 1;
+#endif
+}
+
+int team_size(const Context& context, Index n_tasks, double cycles) {
+  const double useful = std::min<double>(n_tasks, cycles / kCyclesPerThread);
+  if (useful < 2) return 1;
+  return static_cast<int>(
+      std::min<double>(useful, context.n_threads > 0 ? context.n_threads : default_threads()));
+}
+
+void parallel_for(const Context& context, Index n_tasks, int n_threads,
+                  const std::function<void(Index, int)>& body) {
+  std::atomic<Index> next{0};
+  std::mutex mutex;
+  std::exception_ptr error;
+  Index failed_task = n_tasks + 1;
+
+  const auto work = [&](int thread) {
+    Index task = n_tasks;
+    try {
+      while ((task = next++) < n_tasks) {
+        body(task, thread);
+        if (thread == 0) context.poll();
+      }
+    } catch (...) {
+      next = n_tasks;
+      const std::scoped_lock lock(mutex);
+      if (task < failed_task) {  // The earliest, so that a message names the first bad row.
+        failed_task = task;
+        error = std::current_exception();
+      }
+    }
+  };
+
+  if (n_threads == 1) {
+    work(0);
+  } else {
+#ifdef _OPENMP
+    release_threads_before_fork();
+#pragma omp parallel num_threads(n_threads)
+    work(omp_get_thread_num());
+#else
+    work(0);
+#endif
+  }
+  if (error) std::rethrow_exception(error);
+}
+
+Chunks::Chunks(Index n_items, double cycles_per_item, Index fewest)
+    : n_items_(n_items), cycles_(static_cast<double>(n_items) * cycles_per_item) {
+  const double wanted =
+      std::max({static_cast<double>(divide_up(n_items, kChunksWanted)), static_cast<double>(fewest),
+                kFewestChunkCycles / std::max(cycles_per_item, 1.0)});
+  size_ = static_cast<Index>(std::max(1.0, std::min(wanted, kMostChunkCycles / cycles_per_item)));
+  // Whole blocks of rows for the kernels, where chunks are that large.
+  if (size_ > 32) size_ = round_up(size_, 64);
+}
+
+}  // namespace protosom

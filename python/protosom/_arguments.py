@@ -1,0 +1,128 @@
+"""Checks of parameters and weights. Each error names the argument and its value.
+
+Only NumPy is imported here, so that functions without an estimator load quickly.
+"""
+
+import math
+import secrets
+from collections.abc import Collection
+from numbers import Integral, Real
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from protosom._types import Doubles, RandomState
+
+MOST_THREADS = 1024
+# Between these, a weight times a squared value neither overflows nor vanishes.
+LARGEST_WEIGHT_RANGE = (1e-100, 1e20)
+
+
+def check_integer(
+    name: str, value: object, least: int = 1, most: int = 2**31 - 1
+) -> int:
+    if not isinstance(value, Integral) or isinstance(value, bool):
+        raise TypeError(f"{name} must be an integer, got {value!r}")
+    if int(value) < least:
+        raise ValueError(f"{name} must be at least {least}, got {value}")
+    if int(value) > most:
+        raise ValueError(f"{name} must be at most {most}, got {value}")
+    return int(value)
+
+
+def check_number(
+    name: str,
+    value: object,
+    least: float = 0,
+    most: float = math.inf,
+    *,
+    strict: bool = False,
+) -> float:
+    """Return a finite number in [least, most], or strictly between them."""
+    if not isinstance(value, Real) or isinstance(value, bool):
+        raise TypeError(f"{name} must be a number, got {value!r}")
+    number = float(value)
+    inside = least < number < most if strict else least <= number <= most
+    if not (inside and math.isfinite(number)):
+        opening = "(" if strict else "["
+        closing = ")" if strict or most == math.inf else "]"
+        raise ValueError(
+            f"{name} must be in {opening}{least:g}, {most:g}{closing}, got {value}"
+        )
+    return number
+
+
+def check_flag(name: str, value: object) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, got {value!r}")
+    return bool(value)
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        listed = ", ".join(map(repr, choices))
+        raise ValueError(f"{name} must be one of {listed}, got {value!r}")
+    return value
+
+
+def check_numbers(name: str, values: object) -> Doubles:
+    """Return `values` as an array of float64, of any shape."""
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind not in "cSU":
+            return array.astype(np.float64, copy=False)
+    except (TypeError, ValueError):
+        pass
+    raise ValueError(f"{name} must hold real numbers, got {values!r:.80}")
+
+
+def check_threads(n_threads: object) -> int:
+    """Return the core's thread count, in which 0 stands for the default."""
+    if n_threads is None:
+        return 0
+    return check_integer("n_threads", n_threads, most=MOST_THREADS)
+
+
+def draw_seed(random_state: RandomState) -> int:
+    """Return a seed for the core, never touching NumPy's global generator."""
+    if random_state is None:
+        return secrets.randbits(64)
+    if isinstance(random_state, Integral):
+        return check_integer("random_state", random_state, 0, 2**64 - 1)
+    if isinstance(random_state, np.random.RandomState | np.random.Generator):
+        return int.from_bytes(random_state.bytes(8), "little")
+    raise TypeError(
+        "random_state must be an integer, a NumPy generator or None, "
+        f"got {random_state!r}"
+    )
+
+
+def check_weights(
+    weights: ArrayLike | None, n_rows: int, name: str = "sample_weight"
+) -> Doubles | None:
+    """Return one finite weight of at least 0 per row, not all of them 0."""
+    if weights is None:
+        return None
+    array = check_numbers(name, weights)
+    if array.ndim == 0:
+        array = np.full(n_rows, array)
+    if array.shape != (n_rows,):
+        raise ValueError(
+            f"{name} must have one value for each of the {n_rows} rows, "
+            f"got shape {array.shape}"
+        )
+    largest = array.max()
+    if not (array.min() >= 0 and largest < math.inf):
+        row = np.flatnonzero(~np.isfinite(array) | (array < 0))[0]
+        raise ValueError(
+            f"{name} must be finite and not negative, got {array[row]} in row {row}"
+        )
+    if largest == 0:
+        raise ValueError(f"{name} is zero in every row: no weight is positive")
+    low, high = LARGEST_WEIGHT_RANGE
+    if not low <= largest <= high:
+        raise ValueError(
+            f"the largest value of {name} is {largest:g}: "
+            f"rescale so that it lies between {low:g} and {high:g}"
+        )
+    return np.ascontiguousarray(array)

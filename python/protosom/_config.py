@@ -1,0 +1,13 @@
+"""What this installation runs on."""
+
+from protosom import _core
+
+__version__ = "0.1.0.dev0"
+
+
+def show_config() -> None:
+    """Print the version, the instruction set in use and the default thread count."""
+    available = ", ".join(_core.supported_instruction_sets())
+    print(f"protosom {__version__}")
+    print(f"kernels: {_core.instruction_set()} (this processor runs {available})")
+    print(f"threads: {_core.default_threads()}")

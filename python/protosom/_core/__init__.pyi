@@ -1,0 +1,28 @@
+from protosom._core import grid as grid
+from protosom._core import quantize as quantize
+from protosom._core import som as som
+from protosom._types import Doubles, Floats
+
+class Rows:
+    """A table read in place as (x - shift) * scale."""
+
+    def __init__(
+        self,
+        table: Floats,
+        weights: Doubles | None = None,
+        *,
+        shift: Doubles | None = None,
+        scale: Doubles | None = None,
+        allow_gaps: bool = False,
+    ) -> None: ...
+    @property
+    def count(self) -> int: ...
+    @property
+    def width(self) -> int: ...
+    @property
+    def is_float(self) -> bool: ...
+
+def instruction_set() -> str: ...
+def supported_instruction_sets() -> list[str]: ...
+def default_threads() -> int: ...
+def cpu_quota(root: str = "") -> int: ...

@@ -1,0 +1,28 @@
+from protosom._core import Rows
+from protosom._types import Doubles, Floats, Labels
+
+def nearest(
+    rows: Rows,
+    prototypes: Floats,
+    metric: str = "euclidean",
+    *,
+    runner_up: bool = False,
+    distances: bool = False,
+    n_threads: int = 0,
+) -> tuple[Labels, Labels, Doubles]: ...
+def distances(
+    rows: Rows, prototypes: Floats, metric: str = "euclidean", *, n_threads: int = 0
+) -> Floats: ...
+def accumulate(
+    rows: Rows,
+    labels: Labels,
+    n_classes: int,
+    *,
+    centers: Doubles | None = None,
+    scatter: bool = False,
+    n_threads: int = 0,
+) -> dict[str, Doubles]: ...
+def describe_columns(rows: Rows, *, n_threads: int = 0) -> dict[str, Doubles]: ...
+def principal_plane(
+    rows: Rows, *, n_threads: int = 0
+) -> tuple[Doubles, Doubles, Doubles]: ...

@@ -1,0 +1,67 @@
+"""From an estimator's input to an array that the core reads in place."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import validate_data
+
+from protosom._types import Floats, Table
+
+_NATIVE = (np.dtype(np.float64), np.dtype(np.float32))
+
+
+def check_table(estimator: BaseEstimator, X: Table, *, reset: bool) -> Floats:
+    """Return `X` as float32 or float64, without a copy where it already is.
+
+    With `reset`, record its columns on the estimator. Otherwise match them to the
+    recorded ones, by name if both have names. Values are left to the core, which
+    checks them as it reads.
+    """
+    if not reset:
+        names = getattr(estimator, "feature_names_in_", None)
+        if names is not None:
+            X = select_columns(X, names)
+        elif _is_ready(X) and X.shape[1] == estimator.n_features_in_:
+            return X  # type: ignore[no-any-return]
+    table = validate_data(
+        estimator, X, reset=reset, dtype=list(_NATIVE), ensure_all_finite=False
+    )
+    if isinstance(X, np.ma.MaskedArray):
+        table = np.where(np.ma.getmaskarray(X), np.nan, table)
+    return np.require(table, requirements="A")
+
+
+def _is_ready(X: Table) -> bool:
+    return (
+        type(X) is np.ndarray
+        and X.ndim == 2
+        and X.dtype in _NATIVE
+        and X.size > 0
+        and X.flags.aligned
+    )
+
+
+def select_columns(X: Table, names: Sequence[str]) -> Table:
+    """Put a frame's columns in the order of `names`, if it has them all."""
+    columns = list(getattr(X, "columns", ()))
+    if columns != list(names) and set(names) <= set(columns):
+        return X[list(names)]
+    return X
+
+
+@contextmanager
+def naming_columns(estimator: BaseEstimator) -> Iterator[None]:
+    """Turn the core's column numbers, in its errors, into the estimator's names."""
+    try:
+        yield
+    except ValueError as error:
+        names = getattr(estimator, "feature_names_in_", None)
+        if names is None:
+            raise
+        named = re.sub(
+            r"\bcolumn (\d+)\b", lambda at: f"column {names[int(at[1])]!r}", str(error)
+        )
+        raise ValueError(named) from None

@@ -1,0 +1,52 @@
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import settings
+
+from protosom import datasets
+
+settings.register_profile(
+    "quick", derandomize=True, max_examples=40, deadline=None, database=None
+)
+settings.load_profile("quick")
+
+
+class Reference:
+    """Real tables and other programs' answers, which may not be redistributed."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def table(self, name, **options):
+        return pd.read_csv(self.folder / f"{name}.csv", **options)
+
+    def oracle(self, name):
+        return json.loads((self.folder / "oracles" / f"{name}.json").read_text())
+
+
+@pytest.fixture(scope="session")
+def reference():
+    folder = os.environ.get("PROTOSOM_REFERENCE_DATA")
+    if not folder:
+        pytest.skip("PROTOSOM_REFERENCE_DATA is not set")
+    return Reference(Path(folder))
+
+
+@pytest.fixture(scope="session")
+def diet():
+    return datasets.load_diet()
+
+
+@pytest.fixture
+def penguins():
+    """Palmer penguins (Gorman, Horst and Hill; CC0): mixed types, with gaps."""
+    return pd.read_csv(Path(__file__).parent / "data" / "penguins.csv")
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)

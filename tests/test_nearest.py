@@ -1,0 +1,164 @@
+import naive
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+
+from protosom import _core
+
+pytestmark = pytest.mark.kernel
+
+METRICS = ["euclidean", "cosine", "manhattan"]
+
+
+def assert_exact(X, prototypes, metric="euclidean"):
+    rows = _core.Rows(X, allow_gaps=True)
+    sums = naive.scan(X, prototypes, metric)
+    order = np.where(np.isnan(sums), -1, np.argsort(sums, axis=1, kind="stable"))
+
+    alone, _, distances = _core.quantize.nearest(
+        rows, prototypes, metric, distances=True
+    )
+    best, second, _ = _core.quantize.nearest(rows, prototypes, metric, runner_up=True)
+
+    assert_array_equal(alone, order[:, 0])
+    assert_array_equal(best, order[:, 0])
+    assert_array_equal(second, order[:, 1] if len(prototypes) > 1 else -1)
+    share = X.shape[1] / np.maximum(1, (~np.isnan(X)).sum(axis=1))
+    least = sums.min(axis=1) * share
+    assert_array_equal(distances, least if metric == "manhattan" else np.sqrt(least))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize(
+    ("n", "k", "p"),
+    [
+        (1, 1, 1),
+        (7, 3, 2),
+        (9, 1, 5),
+        (63, 5, 3),
+        (65, 33, 7),
+        (129, 131, 17),
+        (300, 400, 16),
+        (70, 1100, 9),
+        (67, 90, 301),
+    ],
+)
+def test_sizes_that_fill_no_whole_vector(rng, n, k, p, metric, dtype):
+    assert_exact(rng.normal(size=(n, p)).astype(dtype), rng.normal(size=(k, p)), metric)
+
+
+def sheet(rng, p, side=20):
+    """Prototypes as a trained map has them: close together, so gaps are small."""
+    u, v = np.divmod(np.arange(side * side), side)
+    return np.column_stack([u, v]) / side @ rng.normal(size=(2, p))
+
+
+HARD = {
+    "plain": lambda X: X,
+    "offset": lambda X: X + 1e5,
+    "huge offset": lambda X: X + 1e13,
+    "huge": lambda X: X * 1e130,
+    "tiny": lambda X: X * 1e-110,
+    "squares underflow": lambda X: X * 1e-161,
+    "unequal columns": lambda X: X * np.logspace(-12, 12, X.shape[1]),
+    "one column in steps": lambda X: X + np.eye(X.shape[1])[0] * 1e9 * (X[:, :1] > 0),
+    "heavy tails": lambda X: np.sinh(4 * X),
+    "integers": lambda X: np.round(X),
+    "tenths": lambda X: np.round(X) / 10,
+}
+
+
+@pytest.mark.parametrize("metric", METRICS[::2])
+@pytest.mark.parametrize("p", [2, 13, 40])
+@pytest.mark.parametrize("distort", HARD.values(), ids=HARD)
+def test_hard_scales_and_ties(rng, distort, p, metric):
+    X = distort(rng.normal(size=(200, p)))
+    assert_exact(X, distort(sheet(rng, p)), metric)
+    assert_exact(X, distort(rng.normal(size=(300, p))), metric)
+
+
+@pytest.mark.parametrize("p", [1, 8, 64])
+@pytest.mark.parametrize("nudge", [0, 1e-15, 1e-8, 1e-6, 1e-4])
+def test_rows_halfway_between_two_prototypes(rng, p, nudge):
+    prototypes = rng.normal(size=(256, p))
+    partner = np.argsort(naive.scan(prototypes, prototypes), axis=1)[:, 1]
+    X = (prototypes + prototypes[partner]) / 2 + nudge * rng.normal(size=(256, p))
+    assert_exact(X, prototypes)
+
+
+@pytest.mark.parametrize("far", [1e3, 1e6, 1e20, 1e45, 1e139])
+def test_outliers_among_rows_and_prototypes(rng, far):
+    X, prototypes = rng.normal(size=(130, 12)), rng.normal(size=(200, 12))
+    X[::37] *= far
+    assert_exact(X, prototypes)
+    prototypes[5] *= far
+    assert_exact(X, prototypes)
+
+
+def test_lower_index_wins_between_equal_prototypes(rng):
+    X, prototypes = rng.normal(size=(100, 8)), rng.normal(size=(50, 8))
+    assert_exact(X, np.tile(prototypes, (4, 1)))
+    assert_exact(X, np.ones((70, 8)))
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_gaps_and_rows_without_a_value(rng, metric):
+    X = rng.normal(size=(300, 9))
+    X[:200][rng.random((200, 9)) < 0.3] = np.nan
+    X[3], X[4] = np.nan, 0
+    assert_exact(X, rng.normal(size=(77, 9)), metric)
+    assert_exact(X[:6], rng.normal(size=(77, 9)), metric)
+
+
+@given(
+    seed=st.integers(0, 2**32),
+    n=st.integers(1, 150),
+    k=st.integers(1, 200),
+    p=st.integers(1, 35),
+    digits=st.integers(0, 3),
+    offset=st.sampled_from([0, 100, 1e5]),
+)
+def test_rounded_float32_tables(seed, n, k, p, digits, offset):
+    rng = np.random.default_rng(seed)
+    X = (rng.normal(size=(n, p)).round(digits) + offset).astype(np.float32)
+    assert_exact(X, X[rng.integers(n, size=k)])
+
+
+@pytest.mark.parametrize(
+    "lay_out",
+    [np.asfortranarray, lambda X: X[::-1], lambda X: X[::2, ::3], lambda X: X[:, 1:]],
+)
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_any_layout_is_scaled_in_place(rng, lay_out, dtype):
+    X = lay_out(rng.normal(size=(150, 14)).astype(dtype))
+    shift, scale = rng.normal(size=(2, X.shape[1]))
+    prototypes = rng.normal(size=(40, X.shape[1]))
+    rows = _core.Rows(X, shift=shift, scale=scale)
+    assert_array_equal(
+        _core.quantize.nearest(rows, prototypes)[0],
+        naive.nearest((X - shift) * scale, prototypes),
+    )
+
+
+@pytest.mark.parametrize("metric", METRICS)
+def test_all_distances(rng, metric):
+    X, prototypes = rng.normal(size=(70, 5)), rng.normal(size=(19, 5))
+    X[0, :2] = np.nan
+    sums = naive.scan(X, prototypes, metric)
+    sums[0] *= 5 / 3
+    found = _core.quantize.distances(_core.Rows(X, allow_gaps=True), prototypes, metric)
+    assert_allclose(found, sums if metric == "manhattan" else np.sqrt(sums), rtol=1e-15)
+
+
+@pytest.mark.parametrize(
+    ("value", "cause"), [(np.nan, "NaN"), (-np.inf, "infinity"), (1e200, "1e.200, too")]
+)
+@pytest.mark.parametrize("n_threads", [1, 3])
+def test_the_first_bad_value_is_named(rng, value, cause, n_threads):
+    X = rng.normal(size=(30_000, 3))
+    X[12_345:, 2] = value
+    with pytest.raises(ValueError, match=f"row 12345, column 2 is {cause}"):
+        _core.quantize.nearest(_core.Rows(X), X[:50], n_threads=n_threads)
