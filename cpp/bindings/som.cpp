@@ -36,13 +36,13 @@ py::dict train(const HeldRows& rows, std::pair<Index, Index> shape, Index n_unit
   Som som = unlocked(
       n_threads, [&](const Context& context) { return train_som(rows, options, context); },
       progress);
-  return py::dict(
-      "shape"_a = py::make_tuple(som.grid.rows(), som.grid.cols()),
-      "initial"_a = adopt(std::move(som.initial)),
-      "prototypes"_a = adopt(std::move(som.prototypes)), "labels"_a = adopt(std::move(som.labels)),
-      "history"_a = py::dict("sigma"_a = adopt(std::move(som.history.sigma)),
-                             "quantization_error"_a = adopt(std::move(som.history.error)),
-                             "movement"_a = adopt(std::move(som.history.movement))));
+  return py::dict("shape"_a = py::make_tuple(som.grid.rows(), som.grid.cols()),
+                  "initial"_a = adopt(std::move(som.initial)),
+                  "prototypes"_a = adopt(std::move(som.prototypes)),
+                  "labels"_a = adopt(std::move(som.labels)),
+                  "history"_a = py::dict("sigma"_a = adopt(std::move(som.history.sigma)),
+                                         "rms_error"_a = adopt(std::move(som.history.rms_error)),
+                                         "movement"_a = adopt(std::move(som.history.movement))));
 }
 
 void bind(py::module_& m) {

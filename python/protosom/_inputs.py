@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import cast
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -25,13 +26,13 @@ def check_table(estimator: BaseEstimator, X: Table, *, reset: bool) -> Floats:
         if names is not None:
             X = select_columns(X, names)
         elif _is_ready(X) and X.shape[1] == estimator.n_features_in_:
-            return X  # type: ignore[no-any-return]
+            return cast(Floats, X)
     table = validate_data(
         estimator, X, reset=reset, dtype=list(_NATIVE), ensure_all_finite=False
     )
     if isinstance(X, np.ma.MaskedArray):
         table = np.where(np.ma.getmaskarray(X), np.nan, table)
-    return np.require(table, requirements="A")
+    return cast(Floats, np.require(table, requirements="A"))
 
 
 def _is_ready(X: Table) -> bool:

@@ -79,8 +79,8 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         Each training row's unit; -1 if it has no observed value.
     grid_ : Grid
     history_ : dict of ndarray
-        Per epoch: "sigma", "quantization_error" (as met during the epoch) and
-        "movement" (what `tol` is compared with).
+        Per epoch: "sigma", "rms_error" (of the Euclidean distance from a row to its
+        winner, as met during the epoch) and "movement" (what `tol` is compared with).
 
     Examples
     --------
@@ -144,7 +144,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         som.initial_prototypes_ = som.prototypes_.copy()
         som.labels_ = np.empty(0, dtype=np.int32)
         som.history_ = {
-            name: np.empty(0) for name in ("sigma", "quantization_error", "movement")
+            name: np.empty(0) for name in ("sigma", "rms_error", "movement")
         }
         return som
 

@@ -47,10 +47,8 @@ struct Totals {
 
 /// All that one step of a prototype method needs to know of the rows. Summaries add.
 struct Summary {
-  Totals totals;             ///< By nearest prototype.
-  double error = 0;          ///< Sum of w times the distance to it.
-  double squared_error = 0;  ///< Sum of w times that distance squared.
-  Index n_changed = 0;       ///< Rows of positive weight whose label changed.
+  Totals totals;        ///< By nearest prototype.
+  Index n_changed = 0;  ///< Rows of positive weight whose label changed.
 
   Summary& operator+=(const Summary& other);
   void clear();
@@ -70,5 +68,11 @@ struct Columns {
 };
 
 [[nodiscard]] Columns describe_columns(const Rows& rows, const Context& context = {});
+
+/// Sum of w |x - m|^2 over the observed values of the rows that `columns` describes, m being the
+/// prototype of a row's class in `totals`. It reads no row, so its rounding error is relative to
+/// the table's whole variance.
+[[nodiscard]] double squared_error(const Totals& totals, MatrixView prototypes,
+                                   const Columns& columns);
 
 }  // namespace protosom

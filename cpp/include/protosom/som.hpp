@@ -41,7 +41,8 @@ struct SomOptions {
 /// One value per epoch run.
 struct SomHistory {
   std::vector<double> sigma;
-  std::vector<double> error;     ///< Mean distance to the winner, as met during the epoch.
+  /// Root mean square of the Euclidean distance from a row to its winner, as met during the epoch.
+  std::vector<double> rms_error;
   std::vector<double> movement;  ///< What `tol` is compared with.
 };
 

@@ -24,7 +24,8 @@ std::vector<double> fold_deviations(const Rows& rows, const std::vector<double>&
   const double equal_share = std::sqrt(1 / total);
 
   return fold_chunks(
-             context, Chunks(rows.count, cycles_per_row, 4 * kBlockRows), Sums(n_sums),
+             context, Chunks(rows.count, cycles_per_row, 4 * kBlockRows),
+             [&] { return Sums(n_sums); },
              [&] { return std::pair(RowReader(rows), Buffer<double>(kBlockRows * width)); },
              [&](Span span, std::pair<RowReader, Buffer<double>>& scratch, Sums& part) {
                double* deviations = scratch.second.data();

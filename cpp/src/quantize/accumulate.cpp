@@ -7,10 +7,12 @@
 namespace protosom {
 namespace {
 
-// Clearing and folding a chunk's totals costs about as much as searching 32 rows, or adding one
-// row per class.
-constexpr Index kFewestRowsSearched = 1024;
+// Clearing and folding a chunk's totals costs about as much as adding one row per class, or as
+// searching 32 rows; 100 once the totals outgrow the cache.
 constexpr Index kFewestRowsPerClass = 8;
+Index fewest_rows_searched(MatrixView prototypes) {
+  return prototypes.rows * prototypes.cols < 32'768 ? 512 : 2048;
+}
 
 const double* weights_from(const Rows& rows, Index first) {
   return rows.weights ? rows.weights + first : nullptr;
@@ -29,7 +31,7 @@ Totals accumulate(const Rows& rows, const Label* labels, Index n_classes,
 
   return fold_chunks(
       context, Chunks(rows.count, cycles, std::max(kBlockRows, kFewestRowsPerClass * n_classes)),
-      Totals(n_classes, rows.width, options), [&] { return RowReader(rows); },
+      [&] { return Totals(n_classes, rows.width, options); }, [&] { return RowReader(rows); },
       [&](Span span, RowReader& reader, Totals& part) {
         for (Index i = span.begin; labels && i < span.end; ++i)
           if (labels[i] < kNoLabel || labels[i] >= n_classes)
@@ -43,15 +45,12 @@ Totals accumulate(const Rows& rows, const Label* labels, Index n_classes,
 
 Summary& Summary::operator+=(const Summary& other) {
   totals += other.totals;
-  error += other.error;
-  squared_error += other.squared_error;
   n_changed += other.n_changed;
   return *this;
 }
 
 void Summary::clear() {
   totals.clear();
-  error = squared_error = 0;
   n_changed = 0;
 }
 
@@ -59,32 +58,21 @@ Summary summarise(const Rows& rows, MatrixView prototypes, Metric metric, Label*
                   const Context& context) {
   const Codebook codebook(prototypes, metric, rows);
   return fold_chunks(
-      context, Chunks(rows.count, codebook.cycles_per_row(), kFewestRowsSearched),
-      Summary{Totals(prototypes.rows, rows.width)},
+      context, Chunks(rows.count, codebook.cycles_per_row(), fewest_rows_searched(prototypes)),
+      [&] { return Summary{Totals(prototypes.rows, rows.width)}; },
       [&] { return std::pair(RowReader(as_compared(rows, metric)), Searcher(codebook)); },
       [&](Span span, std::pair<RowReader, Searcher>& scratch, Summary& part) {
         Searcher& searcher = scratch.second;
-        double error = 0;
-        double squared_error = 0;
-        Index n_changed = 0;
         scratch.first.for_blocks(span, [&](const Block& block, Index first) {
           Label best[kBlockRows];
-          double distance[kBlockRows];
           searcher.search(block, best);
-          searcher.measure(block, best, distance);
           add_block(part.totals, block, best, weights_from(rows, first));
-          for (Index i = 0; i < block.count; ++i) {
-            const double weight = rows.weight(first + i);
-            if (weight == 0 || best[i] == kNoLabel) continue;
-            error += weight * distance[i];
-            squared_error += weight * square(distance[i]);
-            n_changed += best[i] != labels[first + i];
-          }
+          Index n_changed = 0;
+          for (Index i = 0; i < block.count; ++i)
+            n_changed += best[i] != labels[first + i] && rows.weight(first + i) > 0;
+          part.n_changed += n_changed;
           std::copy_n(best, block.count, labels + first);
         });
-        part.error = error;
-        part.squared_error = squared_error;
-        part.n_changed = n_changed;
       });
 }
 
@@ -105,6 +93,20 @@ Columns describe_columns(const Rows& rows, const Context& context) {
     if (columns.weights[j] == 0) columns.lows[j] = columns.highs[j] = kNaN;
   }
   return columns;
+}
+
+double squared_error(const Totals& totals, MatrixView prototypes, const Columns& columns) {
+  // Around the columns' means c: |x - m|^2 = |x - c|^2 - 2 (x - c).(m - c) + |m - c|^2.
+  double sum = 0;
+  for (Index j = 0; j < prototypes.cols; ++j) sum += columns.weights[j] * columns.variances[j];
+  for (Index k = 0; k < prototypes.rows; ++k) {
+    for (Index j = 0; j < prototypes.cols; ++j) {
+      const double weight = totals.observed_weight(k, j);
+      const double offset = prototypes[k][j] - columns.means[j];
+      sum += offset * (weight * offset - 2 * (totals.sums[k][j] - weight * columns.means[j]));
+    }
+  }
+  return std::max(0.0, sum);
 }
 
 }  // namespace protosom

@@ -95,12 +95,27 @@ Block RowReader::finish(Index count, bool all_usable, RowAt row_at) {
   return {values_.data(), count, width, has_gaps};
 }
 
+const char* RowReader::address_of(Index row) const {
+  const Index cell_bytes = rows_.is_float ? sizeof(float) : sizeof(double);
+  return static_cast<const char*>(rows_.data) + row * rows_.row_stride * cell_bytes;
+}
+
 Block RowReader::read(Span span) {
-  return finish(span.size(), convert(span, values_.data()),
-                [&](Index i) { return span.begin + i; });
+  Block block =
+      finish(span.size(), convert(span, values_.data()), [&](Index i) { return span.begin + i; });
+  if (rows_.col_stride == 1 && rows_.row_stride == rows_.width) {
+    block.upcoming = address_of(span.end);
+    block.upcoming_bytes =
+        address_of(std::min(rows_.count, span.end + kBlockRows)) - block.upcoming;
+  }
+  return block;
 }
 
 Block RowReader::gather(const Index* indices, Index count) {
+  for (Index i = 0; i < count; ++i) {  // Let the cache misses overlap.
+    __builtin_prefetch(address_of(indices[i]));
+    __builtin_prefetch(address_of(indices[i] + 1) - 1);
+  }
   bool all_usable = true;
   for (Index i = 0; i < count; ++i)
     all_usable &= convert({indices[i], indices[i] + 1}, &values_[i * rows_.width]);

@@ -31,6 +31,7 @@ class RowReader {
   }
 
  private:
+  [[nodiscard]] const char* address_of(Index row) const;
   bool convert(Span span, double* out);
   template <class RowAt>
   Block finish(Index count, bool all_usable, RowAt row_at);

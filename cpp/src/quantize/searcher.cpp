@@ -75,7 +75,7 @@ bool Searcher::try_coarse(const Block& block, simd::FilterOptions options, Label
     --coarse_pause_;
     return false;
   }
-  if (!kernels_.coarse_filter(codebook_.packed(), options, scratch())) return false;
+  if (!kernels_.coarse_filter(block, codebook_.packed(), options, scratch())) return false;
   read_clear_winners(block.count, options.runner_up, best);
 
   // Sixteen bits are too few for some data. Give up when the exact sums, at about width + 12 cycles

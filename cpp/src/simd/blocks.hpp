@@ -14,6 +14,10 @@ struct Block {
   Index count = 0;
   Index width = 0;
   bool has_gaps = false;
+  /// The cells that will be read next, if known: a long computation can have them fetched
+  /// meanwhile.
+  const char* upcoming = nullptr;
+  Index upcoming_bytes = 0;
 };
 
 /// A shift and a scale per column, each repeated for kMostDoubleLanes values past the width.

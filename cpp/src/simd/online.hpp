@@ -26,15 +26,10 @@ struct Lesson {
   double rate;
 };
 
-struct Winner {
-  Index unit;
-  double sum;  ///< Of (x - m)^2 or |x - m|.
-};
-
 struct OnlineKernels {
   /// Applies the lesson and finds the winner for `next`, in one sweep over the prototypes.
   /// Sweeping `backwards` every other time starts on the tiles that are still in cache.
-  Winner (*step)(const OnlineMap&, const Lesson&, const double* next, bool gaps, bool backwards);
+  Index (*step)(const OnlineMap&, const Lesson&, const double* next, bool gaps, bool backwards);
 };
 
 }  // namespace protosom::simd

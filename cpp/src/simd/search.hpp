@@ -58,7 +58,7 @@ struct SearchKernels {
   void (*fine_filter)(const Block&, const PackedPrototypes&, FilterOptions, const SearchScratch&);
   /// Scores by dot products of 16-bit integers: twice as fast, with longer shortlists. Euclidean,
   /// without gaps. Returns false, with no shortlist, if a row is too far out to be scaled.
-  bool (*coarse_filter)(const PackedPrototypes&, FilterOptions, const SearchScratch&);
+  bool (*coarse_filter)(const Block&, const PackedPrototypes&, FilterOptions, const SearchScratch&);
 
   /// Sums (x - m)^2 or |x - m| exactly as a plain scan would, skipping gaps, from one row to
   /// `count` prototypes stored in tiles of width x kMostDoubleLanes. `out` is padded to whole

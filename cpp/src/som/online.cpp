@@ -87,6 +87,7 @@ double run_online_epoch(Matrix& prototypes, const Rows& rows, const Grid& grid,
   const auto n_drawn = static_cast<Index>(order.size());
   RowReader reader(rows);
   double error = 0;
+  Index n_values = 0;
   Index n_taught = 0;
   for (Index first = 0; first < n_drawn; first += kBlockRows) {
     const Block block = reader.gather(&order[first], std::min(kBlockRows, n_drawn - first));
@@ -95,13 +96,16 @@ double run_online_epoch(Matrix& prototypes, const Rows& rows, const Grid& grid,
       const Index n_observed = block.has_gaps ? count_observed(row, width) : width;
       if (n_observed == 0) continue;
       const bool gaps = n_observed < width;
-      const auto winner = step_map(map, lesson, row, gaps || taught_gaps, n_taught % 2 == 1);
+      const Index winner = step_map(map, lesson, row, gaps || taught_gaps, n_taught % 2 == 1);
 
       const Index step = epoch * schedule.steps_per_epoch() + first + i;
       if (n_taught++ % stage == 0) pulls.fill(schedule.sigma(step));
-      lesson = pulls.lesson(row, winner.unit, schedule.learning_rate(step));
+      lesson = pulls.lesson(row, winner, schedule.learning_rate(step));
       taught_gaps = gaps;
-      error += distance_from_sum(winner.sum, n_observed, width, options.metric);
+      const double* won = &tiles[tiled_position(winner, 0, width, kOnlineTileUnits)];
+      for (Index j = 0; j < width; ++j)
+        error += std::max(0.0, square(row[j] - won[j * kOnlineTileUnits]));
+      n_values += n_observed;
     }
     if (lesson.row != taught.data()) std::copy_n(lesson.row, width, taught.data());
     lesson.row = taught.data();
@@ -112,7 +116,7 @@ double run_online_epoch(Matrix& prototypes, const Rows& rows, const Grid& grid,
   for (Index k = 0; k < prototypes.rows; ++k)
     for (Index j = 0; j < width; ++j)
       prototypes[k][j] = tiles[tiled_position(k, j, width, kOnlineTileUnits)];
-  return error / static_cast<double>(n_taught);
+  return error / static_cast<double>(std::max<Index>(1, n_values));
 }
 
 }  // namespace protosom

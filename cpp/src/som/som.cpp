@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "quantize/metric.hpp"
+#include "quantize/placement.hpp"
 #include "som/online.hpp"
 #include "som/start.hpp"
 #include "support/arithmetic.hpp"
@@ -36,7 +37,10 @@ Som train_som(const Rows& rows, const SomOptions& options, const Context& contex
   require(n_present > 0, "there is no row of positive weight");
   const Rows compared = as_compared(rows, options.metric);
   Random random(options.seed);
-  MapStart start = start_map(compared, options, random, context);
+  const Columns columns = describe_columns(compared, context);
+  require_learnable(columns);
+  const double observed = std::accumulate(columns.weights.begin(), columns.weights.end(), 0.0);
+  MapStart start = start_map(compared, columns, options, random, context);
   if (rows.is_float) round_to_float(start.prototypes);
   const Schedule schedule(options, start.grid, n_present);
 
@@ -49,19 +53,18 @@ Som train_som(const Rows& rows, const SomOptions& options, const Context& contex
   for (Index epoch = 0; epoch < schedule.n_epochs(); ++epoch) {
     before = som.prototypes;
     const double sigma = schedule.sigma((epoch + 1) * schedule.steps_per_epoch() - 1);
-    double error = 0;
+    double error = 0;  // Mean square per observed value.
     if (options.algorithm == SomAlgorithm::batch) {
       const Summary summary = summarise(rows, before, options.metric, som.labels.data(), context);
       update_som(som.prototypes, summary.totals, som.grid, options.neighborhood, sigma, context);
-      const auto& weights = summary.totals.weights;
-      error = summary.error / std::accumulate(weights.begin(), weights.end(), 0.0);
+      error = squared_error(summary.totals, before, columns) / observed;
     } else {
       error = run_online_epoch(som.prototypes, compared, som.grid, options, schedule, epoch, random,
                                context);
     }
     const double movement = relative_movement(before, som.prototypes);
     som.history.sigma.push_back(sigma);
-    som.history.error.push_back(error);
+    som.history.rms_error.push_back(std::sqrt(error * rows.width));
     som.history.movement.push_back(movement);
     context.report(epoch + 1, schedule.n_epochs());
     if (options.tol > 0 && movement <= options.tol && schedule.is_settling(epoch)) break;

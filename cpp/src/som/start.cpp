@@ -54,11 +54,8 @@ Index default_units(double sample_size) {
   return std::max<Index>(1, round_half_up(units));
 }
 
-MapStart start_map(const Rows& rows, const SomOptions& options, Random& random,
-                   const Context& context) {
-  const Columns columns = describe_columns(rows, context);
-  require_learnable(columns);
-
+MapStart start_map(const Rows& rows, const Columns& columns, const SomOptions& options,
+                   Random& random, const Context& context) {
   const bool sides_given = options.rows != 0 || options.cols != 0;
   PrincipalPlane plane;
   if (!sides_given || options.start == SomStart::pca)

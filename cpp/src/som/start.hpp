@@ -10,8 +10,8 @@ struct MapStart {
 };
 
 /// The grid and the first prototypes that the options ask for. `rows` are as the metric compares
-/// them. Throws std::invalid_argument if there is nothing to learn from in some column.
-[[nodiscard]] MapStart start_map(const Rows& rows, const SomOptions& options, Random& random,
-                                 const Context& context);
+/// them. Throws std::invalid_argument on a bad shape.
+[[nodiscard]] MapStart start_map(const Rows& rows, const Columns& columns,
+                                 const SomOptions& options, Random& random, const Context& context);
 
 }  // namespace protosom

@@ -87,10 +87,13 @@ void parallel_for(const Context& context, Index n_tasks, int n_threads,
 
 Chunks::Chunks(Index n_items, double cycles_per_item, Index fewest)
     : n_items_(n_items), cycles_(static_cast<double>(n_items) * cycles_per_item) {
-  const double wanted =
-      std::max({static_cast<double>(divide_up(n_items, kChunksWanted)), static_cast<double>(fewest),
-                kFewestChunkCycles / std::max(cycles_per_item, 1.0)});
-  size_ = static_cast<Index>(std::max(1.0, std::min(wanted, kMostChunkCycles / cycles_per_item)));
+  // A power of two of equal chunks divides evenly among most teams.
+  const double smallest = std::max<double>(fewest, kFewestChunkCycles / cycles_per_item);
+  Index count = 1;
+  while (count < kChunksWanted && 2 * count * smallest <= n_items) count *= 2;
+  const double size =
+      std::min<double>(divide_up(n_items, count), kMostChunkCycles / cycles_per_item);
+  size_ = static_cast<Index>(std::max(1.0, size));
   // Whole blocks of rows for the kernels, where chunks are that large.
   if (size_ > 32) size_ = round_up(size_, 64);
 }

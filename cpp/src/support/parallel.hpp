@@ -4,6 +4,7 @@
 #include <functional>
 #include <mutex>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "protosom/context.hpp"
@@ -67,44 +68,60 @@ void for_chunks(const Context& context, const Chunks& chunks, MakeScratch make_s
   });
 }
 
-/// Adds up what body(span, scratch, part) puts into a cleared `part`, in the order of the chunks.
-/// `Sum` has += and clear(). Only two parts per thread are alive at once.
-template <class Sum, class MakeScratch, class Body>
-Sum fold_chunks(const Context& context, const Chunks& chunks, Sum total, MakeScratch make_scratch,
-                Body body) {
+/// Adds up what body(span, scratch, part) puts into an empty `part`, in the order of the chunks.
+/// make_sum() gives an empty sum, which has += and clear(). At most two per thread are alive.
+template <class MakeSum, class MakeScratch, class Body>
+auto fold_chunks(const Context& context, const Chunks& chunks, MakeSum make_sum,
+                 MakeScratch make_scratch, Body body) {
+  using Sum = decltype(make_sum());
   const int n_threads = chunks.team(context);
-  const Index window = std::min<Index>(chunks.count(), n_threads == 1 ? 1 : 2 * n_threads);
-  std::vector<Sum> parts(window, total);
-  std::vector<Index> finished(window, -1);  // The chunk whose sum each part holds.
+  const Index window = 2 * n_threads;
   std::vector<std::optional<decltype(make_scratch())>> scratches(n_threads);
+  std::vector<std::optional<Sum>> waiting(window);  // Finished before an earlier chunk.
+  std::vector<Sum> spare;
+  std::optional<Sum> total;
   Index n_folded = 0;
   bool failed = false;
   std::mutex mutex;
-  std::condition_variable part_freed;
+  std::condition_variable advanced;
 
   parallel_for(context, chunks.count(), n_threads, [&](Index chunk, int thread) {
     std::unique_lock lock(mutex);
-    part_freed.wait(lock, [&] { return failed || chunk < n_folded + window; });
+    advanced.wait(lock, [&] { return failed || chunk < n_folded + window; });
     if (failed) return;
-    lock.unlock();
     try {
+      std::optional<Sum> part;
+      if (!spare.empty()) {
+        part = std::move(spare.back());
+        spare.pop_back();
+      }
+      lock.unlock();
+      if (part) part->clear();
+      if (!part) part = make_sum();
       auto& scratch = scratches[thread];
       if (!scratch) scratch.emplace(make_scratch());
-      Sum& part = parts[chunk % window];
-      part.clear();
-      body(chunks[chunk], *scratch, part);
+      body(chunks[chunk], *scratch, *part);
+
       lock.lock();
-      finished[chunk % window] = chunk;
-      for (; finished[n_folded % window] == n_folded; ++n_folded) total += parts[n_folded % window];
+      waiting[chunk % window] = std::move(part);
+      while (auto next = std::exchange(waiting[n_folded % window], std::nullopt)) {
+        ++n_folded;
+        if (total) {
+          *total += *next;
+          spare.push_back(std::move(*next));
+        } else {
+          total = std::move(next);
+        }
+      }
     } catch (...) {
       if (!lock) lock.lock();
       failed = true;  // Or the others would wait for this chunk for ever.
-      part_freed.notify_all();
+      advanced.notify_all();
       throw;
     }
-    part_freed.notify_all();
+    advanced.notify_all();
   });
-  return total;
+  return total ? std::move(*total) : make_sum();
 }
 
 /// The simplest `Sum`: numbers that add one by one.

@@ -16,7 +16,6 @@ bool read(const Cell* cells, Index size, const Scaling& scaling, double limit, d
   Index i = 0;
   Index col = 0;
   for (; i + kStep <= size; i += kStep) {
-    __builtin_prefetch(cells + i + size);  // The next block, in time for when this one is done.
     const Doubles x = (load_doubles(cells + i) - load(shift + col)) * load(scale + col);
     usable &= abs(x) <= limit;
     store(out + i, x);

@@ -68,7 +68,7 @@ void sweep(const OnlineMap& map, const double* row, const double* next, bool bac
 }
 
 // The first of the least scores.
-Winner least(double* scores, Index count) {
+Index least(double* scores, Index count) {
   store(scores + count, splat(__builtin_inf()));
   Doubles best = load(scores);
   for (Index k = kStep; k < count; k += kStep) best = min(best, load(scores + k));
@@ -78,11 +78,11 @@ Winner least(double* scores, Index count) {
   Doubles first = splat<double>(count - 1);
   for (Index k = (count - 1) / kStep * kStep; k >= 0; k -= kStep)
     first = load(scores + k) == score ? lane + static_cast<double>(k) : first;
-  return {static_cast<Index>(min_lane(first)), score};
+  return static_cast<Index>(min_lane(first));
 }
 
-Winner step(const OnlineMap& map, const Lesson& lesson, const double* next, bool gaps,
-            bool backwards) {
+Index step(const OnlineMap& map, const Lesson& lesson, const double* next, bool gaps,
+           bool backwards) {
   // Each map row overwrites what the last vector of the one before spilt.
   for (Index r = 0; r < map.rows; ++r)
     for (Index c = 0; c < map.cols; c += kStep)
@@ -94,12 +94,7 @@ Winner step(const OnlineMap& map, const Lesson& lesson, const double* next, bool
       {sweep<Metric::manhattan, false>, sweep<Metric::manhattan, true>}};
   sweeps[static_cast<int>(map.metric)][gaps](map, lesson.row, next, backwards);
 
-  Winner winner = least(map.scores, map.rows * map.cols);
-  if (map.metric == Metric::cosine) {
-    for (Index j = 0; j < map.width; ++j) winner.sum += unless_nan(next[j], next[j] * next[j]);
-    winner.sum = max(0.0, winner.sum);
-  }
-  return winner;
+  return least(map.scores, map.rows * map.cols);
 }
 
 }  // namespace

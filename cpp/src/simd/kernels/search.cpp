@@ -40,18 +40,27 @@ void pack(const Block& block, const PackedPrototypes& prototypes, const SearchSc
 
 // Scores every prototype as its bias plus a term per line of `rows`, and keeps the minima.
 template <class Score, class AddTerm>
-void score_all(const PackedPrototypes& table, const Score* rows, const Score* tiles,
-               const Score* bias, Index depth, Score worst, Score* minima, AddTerm add_term) {
+void score_all(const Block& block, const PackedPrototypes& table, const Score* rows,
+               const Score* tiles, const Score* bias, Index depth, Score worst, Score* minima,
+               AddTerm add_term) {
   using Scores = Vector<Score>;
   const Index groups = table.groups;
   const Index places = table.places;
   for (Index i = 0; i < (groups + places) * kBlockRows; i += kStep) store(minima + i, splat(worst));
+
+  const Index n_tiles = groups * places / kTileUnits * kBlockRows / (kTileVectors * kStep);
+  const Index fetch_per_tile = block.upcoming_bytes / n_tiles;
+  Index fetched = 0;
+  Index due = 0;
 
   for (Index first = 0; first < kBlockRows; first += kTileVectors * kStep) {
     const Score* tile = tiles;
     for (Index group = 0; group < groups; ++group) {
       Score* group_minima = minima + group * kBlockRows + first;
       for (Index place = 0; place < places; place += kTileUnits) {
+        for (due += fetch_per_tile; fetched < due; fetched += 64)
+          __builtin_prefetch(block.upcoming + fetched, 0, 2);
+
         Scores sums[kTileUnits][kTileVectors];
         for (int u = 0; u < kTileUnits; ++u)
           for (auto& sum : sums[u]) sum = splat(bias[group * places + place + u]);
@@ -151,9 +160,10 @@ Floats lengths(const float* rows, Index width, Index i) {
 // Rounding x and m to float moves a distance D by at most u (|x| + |m|) <= u (2 |x| + D), and the
 // arithmetic by (width + 2) u D. Winner and rival may each be off by that much.
 template <bool manhattan, bool gaps>
-void fine_filter_for(const PackedPrototypes& table, bool runner_up, const SearchScratch& scratch) {
+void fine_filter_for(const Block& block, const PackedPrototypes& table, bool runner_up,
+                     const SearchScratch& scratch) {
   constexpr float worst = __builtin_inff();
-  score_all(table, scratch.fine_rows, table.fine, table.fine_bias, table.width, worst,
+  score_all(block, table, scratch.fine_rows, table.fine, table.fine_bias, table.width, worst,
             static_cast<float*>(scratch.minima), [](Floats x, Floats m, Floats sum) {
               return add_difference<manhattan>(gaps ? unless_nan(x, x - m) : x - m, sum);
             });
@@ -172,7 +182,7 @@ void fine_filter(const Block& block, const PackedPrototypes& table, FilterOption
       options.manhattan
           ? (block.has_gaps ? fine_filter_for<true, true> : fine_filter_for<true, false>)
           : (block.has_gaps ? fine_filter_for<false, true> : fine_filter_for<false, false>);
-  filter(table, options.runner_up, scratch);
+  filter(block, table, options.runner_up, scratch);
 }
 
 // Rounds the rows from i, times `gain`, to pairs of 16-bit integers. Returns the errors' lengths.
@@ -194,7 +204,7 @@ Floats round_rows(const SearchScratch& scratch, Index depth, Index i, float gain
 }
 
 // The score is |m|^2 / 2 - x.m. With x and m off by e and f, it is off by at most |e||m| + |x||f|.
-bool coarse_filter(const PackedPrototypes& table, FilterOptions options,
+bool coarse_filter(const Block& block, const PackedPrototypes& table, FilterOptions options,
                    const SearchScratch& scratch) {
   constexpr int n_vectors = kBlockRows / kStep;
   Floats length[n_vectors];
@@ -223,7 +233,7 @@ bool coarse_filter(const PackedPrototypes& table, FilterOptions options,
     scratch.coarse_bias[k] =
         static_cast<std::int32_t>(min(2e9F, table.half_squares[k] * bias_gain));
 
-  score_all(table, scratch.coarse_rows, table.coarse, scratch.coarse_bias, depth, worst,
+  score_all(block, table, scratch.coarse_rows, table.coarse, scratch.coarse_bias, depth, worst,
             static_cast<std::int32_t*>(scratch.minima),
             [](Ints x, Ints m, Ints sum) { return multiply_add_pairs(x, m, sum); });
   shortlist(table, worst, options.runner_up, scratch,

@@ -52,7 +52,8 @@ Vector<T> load(const T* from) {
 /// One vector of doubles, from doubles or floats.
 template <class T>
 Doubles load_doubles(const T* from) {
-  return __builtin_convertvector((load_lanes<T, kLanes<double>>(from)), Doubles);
+  const auto cells = load_lanes<T, kLanes<double>>(from);
+  return __builtin_convertvector(cells, Doubles);
 }
 
 template <class T, class V>

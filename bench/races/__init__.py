@@ -1,0 +1,1 @@
+"""Each module here lists its races in `RACES`."""
