@@ -1,0 +1,54 @@
+#pragma once
+#include <cstdint>
+#include <vector>
+
+#include "protosom/accumulate.hpp"
+
+namespace protosom {
+
+enum class KMeansStart {
+  plus_plus,  ///< Greedy k-means++: each centre is the best of 8 rows drawn by w d^2.
+  sample,     ///< Distinct rows drawn by weight.
+  given,
+};
+
+struct KMeansOptions {
+  Index n_clusters = 8;
+  KMeansStart start = KMeansStart::plus_plus;
+  MatrixView given;      ///< n_clusters x d, for KMeansStart::given.
+  Index n_starts = 1;    ///< Random starts to try. The least inertia wins.
+  Index max_iter = 300;  ///< Most updates of the centres, per start.
+  /// Also stop once the centres' squared moves add up to this share of the columns' mean variance.
+  double tol = 0;
+  std::uint64_t seed = 0;
+};
+
+struct KMeans {
+  Matrix centers;               ///< k x d; exact in float if the rows are float.
+  std::vector<Label> labels;    ///< n: what nearest() gives for these centres.
+  std::vector<double> weights;  ///< k: of each cluster's rows. 0 if distinct rows ran out.
+  double inertia = 0;           ///< Sum of w |x - center|^2.
+  Index n_iter = 0;             ///< Counting the one that found nothing to change.
+};
+
+/// Lloyd's algorithm, until no label changes. The rows may not have gaps.
+///
+/// The lowest index wins a tie. An empty cluster takes the row farthest from its centre, with that
+/// row's copies, from a cluster that keeps another row; if there is none, its centre stays.
+///
+/// Cost: at most O(nkd) time per iteration, O(n + kd) memory.
+/// Throws std::invalid_argument on a bad option, or more clusters than rows of positive weight.
+[[nodiscard]] KMeans kmeans(const Rows& rows, const KMeansOptions& options = {},
+                            const Context& context = {});
+
+/// The second half of an iteration, after summarise(): each centre that has rows moves to their
+/// mean, rounded to float if `as_float`. Returns the sum of the squared moves.
+double update_kmeans(Matrix& centers, const Totals& totals, bool as_float = false);
+
+/// Groups the rows into at most `size` small cells, whose means and weights can stand for them in
+/// a later k-means. Cells are denser where rows lie far from `centers`, so that a rare group keeps
+/// its own. Some may be empty.
+[[nodiscard]] Totals condense(const Rows& rows, MatrixView centers, Index size, std::uint64_t seed,
+                              const Context& context = {});
+
+}  // namespace protosom

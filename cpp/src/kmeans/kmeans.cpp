@@ -1,0 +1,147 @@
+#include "protosom/kmeans.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "kmeans/partition.hpp"
+#include "kmeans/plus_plus.hpp"
+#include "quantize/metric.hpp"
+#include "quantize/placement.hpp"
+#include "quantize/row_reader.hpp"
+#include "support/check.hpp"
+
+namespace protosom {
+namespace {
+
+double sum_of(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0);
+}
+
+void check(const Rows& rows, const KMeansOptions& options) {
+  require(!rows.allow_gaps && !rows.unit_length, "k-means takes neither gaps nor unit-length rows");
+  require(options.n_clusters > 0 && options.n_clusters <= INT32_MAX, "n_clusters must be 1 to ",
+          INT32_MAX, ", got ", options.n_clusters);
+  const Index present = rows.count_present();
+  require(options.n_clusters <= present, "n_samples=", present,
+          present < rows.count ? " (of positive weight)" : "",
+          " should be >= n_clusters=", options.n_clusters);
+  require(options.n_starts > 0, "n_starts must be positive, got ", options.n_starts);
+  require(options.max_iter > 0, "max_iter must be positive, got ", options.max_iter);
+  require(options.tol >= 0 && std::isfinite(options.tol),
+          "tol must be finite and not negative, got ", options.tol);
+  if (options.start == KMeansStart::given)
+    require(options.given.rows == options.n_clusters && options.given.cols == rows.width,
+            "init must have shape (", options.n_clusters, ", ", rows.width, "), got (",
+            options.given.rows, ", ", options.given.cols, ")");
+}
+
+Matrix first_centers(const Rows& rows, const KMeansOptions& options, Random& random,
+                     const Context& context) {
+  switch (options.start) {
+    case KMeansStart::plus_plus:
+      return place_plus_plus(rows, options.n_clusters, random, context);
+    case KMeansStart::sample:
+      return gather_rows(rows, draw_distinct(rows, options.n_clusters, random));
+    case KMeansStart::given:
+      break;
+  }
+  return as_compared(options.given, rows.width, Metric::euclidean);
+}
+
+KMeans lloyd(const Rows& rows, Matrix centers, Index max_iter, double least_move,
+             const Context& context) {
+  if (rows.is_float) round_to_float(centers);
+  KMeans result;
+  Partition partition(rows, context);
+  partition.assign(centers);
+  for (bool settled = false; !settled && result.n_iter < max_iter;) {
+    partition.fill_empty(centers);
+    settled = update_kmeans(centers, partition.totals(), rows.is_float) <= least_move;
+    ++result.n_iter;
+    if (partition.assign(centers) == 0 && !settled && result.n_iter < max_iter) {
+      settled = true;
+      ++result.n_iter;  // The next iteration is this very labelling.
+    }
+    context.report(result.n_iter, max_iter);
+  }
+
+  result.labels = partition.take_labels();
+  TotalsOptions spread;
+  spread.squares = true;
+  spread.centers = centers;
+  Totals totals = accumulate(rows, result.labels.data(), centers.rows, spread, context);
+  result.inertia = sum_of(totals.squares.values);
+  result.weights = std::move(totals.weights);
+  result.centers = std::move(centers);
+  return result;
+}
+
+}  // namespace
+
+double update_kmeans(Matrix& centers, const Totals& totals, bool as_float) {
+  require(totals.sums.rows == centers.rows && totals.sums.cols == centers.cols,
+          "the totals must be ", centers.rows, " x ", centers.cols, ", like the centres");
+  Matrix means = totals.means();
+  if (as_float) round_to_float(means);
+  double moved = 0;
+  for (std::size_t at = 0; at < means.values.size(); ++at) {
+    if (std::isnan(means.values[at])) continue;
+    moved += square(means.values[at] - centers.values[at]);
+    centers.values[at] = means.values[at];
+  }
+  return moved;
+}
+
+KMeans kmeans(const Rows& rows, const KMeansOptions& options, const Context& context) {
+  check(rows, options);
+  const double least_move =
+      options.tol > 0 ? options.tol * sum_of(describe_columns(rows, context).variances) / rows.width
+                      : 0;
+  const Index n_starts = options.start == KMeansStart::given ? 1 : options.n_starts;
+  Random random(options.seed);
+  KMeans best;
+  for (Index start = 0; start < n_starts; ++start) {
+    Context of_start = context;
+    of_start.on_progress = [&](Index done, Index total) {
+      context.report(start * total + done, n_starts * total);
+    };
+    KMeans tried = lloyd(rows, first_centers(rows, options, random, context), options.max_iter,
+                         least_move, of_start);
+    if (start == 0 || tried.inertia < best.inertia) best = std::move(tried);
+  }
+  // Rows too close to square all fall in one cluster with no inertia: only then is it worth a look.
+  if (best.inertia <= sum_of(best.weights) * rows.width / square(kLargestValue))
+    require_learnable(describe_columns(rows, context));
+  return best;
+}
+
+Totals condense(const Rows& rows, MatrixView centers, Index size, std::uint64_t seed,
+                const Context& context) {
+  require(size > 0, "size must be positive, got ", size);
+  require(!rows.allow_gaps && !rows.unit_length, "k-means takes neither gaps nor unit-length rows");
+  NearestOptions options;
+  options.distances = true;
+  Nearest found = nearest(rows, centers, options, context);
+
+  // A row's chance is its share of the inertia plus its share of its cluster, over k.
+  std::vector<double> cluster_weights(centers.rows);
+  double inertia = 0;
+  for (Index i = 0; i < rows.count; ++i) {
+    cluster_weights[found.best[i]] += rows.weight(i);
+    inertia += rows.weight(i) * square(found.distances[i]);
+  }
+  std::vector<double> chances(rows.count);
+  for (Index i = 0; i < rows.count; ++i) {
+    const double weight = rows.weight(i);
+    if (weight == 0) continue;
+    chances[i] = weight / cluster_weights[found.best[i]] / static_cast<double>(centers.rows);
+    if (inertia > 0) chances[i] += weight * square(found.distances[i]) / inertia;
+  }
+  Rows by_chance = rows;
+  by_chance.weights = chances.data();
+  Random random(seed);
+  const Matrix cells = gather_rows(rows, draw_distinct(by_chance, size, random));
+  return summarise(rows, cells, Metric::euclidean, found.best.data(), context).totals;
+}
+
+}  // namespace protosom

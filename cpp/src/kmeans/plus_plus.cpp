@@ -1,0 +1,142 @@
+#include "kmeans/plus_plus.hpp"
+
+#include <array>
+
+#include "quantize/codebook.hpp"
+#include "quantize/metric.hpp"
+#include "quantize/row_reader.hpp"
+#include "simd/seeding.hpp"
+
+namespace protosom {
+namespace {
+
+using simd::kTrials;
+
+// The first item at which the running sum of mass(item) passes `target`, which is left with what
+// remains of it. If rounding leaves the sum short, the last item that has a mass.
+template <class Mass>
+Index locate(Index count, double& target, Mass mass) {
+  Index found = 0;
+  for (Index item = 0; item < count; ++item) {
+    const double share = mass(item);
+    if (share > 0) found = item;
+    if (target < share) break;
+    target -= share;
+  }
+  return found;
+}
+
+// A pass scores all the candidates and notes which rows each would take. The winner's rows are
+// brought up to date when their block is next read, so no pass is spent on that.
+class Seeder {
+ public:
+  Seeder(const Rows& rows, const Context& context)
+      : rows_(rows),
+        context_(context),
+        n_blocks_(divide_up(rows.count, kBlockRows)),
+        closest_(n_blocks_ * kBlockRows),
+        trials_(n_blocks_),
+        reader_(rows) {
+    std::fill_n(closest_.begin(), rows.count, kInfinity);
+    ones_.fill(1);
+  }
+
+  [[nodiscard]] const std::vector<double>& newest() const { return newest_; }
+  [[nodiscard]] bool every_row_is_a_center() const { return potential_ == 0; }
+
+  /// Adds the candidate that leaves the least potential, the first on ties.
+  void add_best(const Matrix& candidates) {
+    const Buffer<double> tile = in_tiles(candidates, kTrials);
+    const auto try_candidates = simd::kernels<simd::SeedingKernels>().try_candidates;
+    for_chunks(
+        context_, Chunks(n_blocks_, kBlockRows * (4 + 1.5 * rows_.width), 16),
+        [&] { return RowReader(rows_); },
+        [&](Span blocks, RowReader& reader) {
+          Weights padded{};
+          for (Index b = blocks.begin; b < blocks.end; ++b) {
+            const Block block = read_updated(b, reader);
+            try_candidates(block, tile.data(), &closest_[b * kBlockRows], weights_of(b, padded),
+                           trials_[b]);
+          }
+        });
+    double potentials[kTrials] = {};
+    for (const simd::Trials& block : trials_)
+      for (Index t = 0; t < kTrials; ++t) potentials[t] += block.potentials[t];
+    winner_ = std::min_element(potentials, potentials + candidates.rows) - potentials;
+    potential_ = potentials[winner_];
+    newest_.assign(candidates[winner_], candidates[winner_] + rows_.width);
+  }
+
+  /// Rows drawn in proportion to w d^2.
+  Matrix draw_candidates(Random& random) {
+    Matrix candidates(kTrials, rows_.width);
+    for (Index t = 0; t < kTrials; ++t) {
+      double target = random.uniform() * potential_;
+      const Index b =
+          locate(n_blocks_, target, [&](Index at) { return trials_[at].potentials[winner_]; });
+      const Block block = read_updated(b, reader_);
+      const Index first = b * kBlockRows;
+      const Index i = locate(block.count, target, [&](Index at) {
+        return rows_.weight(first + at) * closest_[first + at];
+      });
+      std::copy_n(block.values + i * block.width, block.width, candidates[t]);
+    }
+    return candidates;
+  }
+
+ private:
+  using Weights = std::array<double, kBlockRows>;
+
+  const double* weights_of(Index b, Weights& padded) const {
+    if (rows_.weights == nullptr) return ones_.data();
+    const Index first = b * kBlockRows;
+    if (first + kBlockRows <= rows_.count) return rows_.weights + first;
+    std::copy(rows_.weights + first, rows_.weights + rows_.count, padded.begin());
+    return padded.data();
+  }
+
+  Block read_updated(Index b, RowReader& reader) {
+    const Index first = b * kBlockRows;
+    const Block block = reader.read({first, std::min(rows_.count, first + kBlockRows)});
+    Pair pairs[kBlockRows];
+    Index taken[kBlockRows];
+    Index count = 0;
+    for (auto& bits = trials_[b].won[winner_]; bits != 0; bits &= bits - 1, ++count) {
+      taken[count] = __builtin_ctzll(bits);
+      pairs[count] = {block.values + taken[count] * block.width, newest_.data()};
+    }
+    if (count == 0) return block;
+    double sums[kBlockRows];
+    exact_sums(pairs, count, block.width, Metric::euclidean, false, sums);
+    for (Index i = 0; i < count; ++i) closest_[first + taken[i]] = sums[i];
+    return block;
+  }
+
+  const Rows& rows_;
+  const Context& context_;
+  Index n_blocks_;
+  std::vector<double> closest_;  ///< Each row's d^2 to its nearest centre.
+  std::vector<simd::Trials> trials_;
+  RowReader reader_;
+  Weights ones_{};
+  Index winner_ = 0;
+  double potential_ = kInfinity;
+  std::vector<double> newest_;
+};
+
+}  // namespace
+
+Matrix place_plus_plus(const Rows& rows, Index count, Random& random, const Context& context) {
+  Matrix centers(count, rows.width);
+  Seeder seeder(rows, context);
+  seeder.add_best(gather_rows(rows, draw_distinct(rows, 1, random)));
+  std::copy_n(seeder.newest().data(), rows.width, centers[0]);
+  for (Index k = 1; k < count; ++k) {
+    const bool exhausted = seeder.every_row_is_a_center();
+    if (!exhausted) seeder.add_best(seeder.draw_candidates(random));
+    std::copy_n(exhausted ? centers[0] : seeder.newest().data(), rows.width, centers[k]);
+  }
+  return centers;
+}
+
+}  // namespace protosom
