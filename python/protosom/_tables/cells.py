@@ -1,0 +1,118 @@
+"""What every kind of file is read into, before its text is given a meaning."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+from protosom._arguments import check_choice, check_integer
+from protosom._types import Indices, Mask
+
+Column: TypeAlias = Any  # a pyarrow array, whole or in chunks
+Row: TypeAlias = list[str]
+
+
+@dataclass(frozen=True)
+class Options:
+    """The reader's options, which `read_table` describes.
+
+    A message mentions one in backticks, and the command line turns that into a flag.
+    """
+
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str = "utf-8"
+    header: int | None = None
+    sheet: str | None = None
+    missing: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        if self.separator is not None and not _is_separator(self.separator):
+            raise ValueError(
+                f"`separator` must be one ASCII character, got {self.separator!r}"
+            )
+        if self.decimal is not None:
+            check_choice("`decimal`", self.decimal, (".", ","))
+        if self.header is not None:
+            check_integer("`header`", self.header, 0, 100_000)
+        for name in ("missing", "categorical"):
+            words = getattr(self, name)
+            if isinstance(words, str) or not all(isinstance(w, str) for w in words):
+                raise TypeError(f"`{name}` must be a list of strings, got {words!r}")
+
+
+def _is_separator(text: object) -> bool:
+    single = isinstance(text, str) and len(text) == 1 and text.isascii()
+    return single and text not in ('"', "\r", "\n", "\0")
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Consecutive rows of a file, as they are written there."""
+
+    table: Any
+    """A pyarrow table with distinct column names. An empty cell is null."""
+    rows: Indices
+    """Each row's number in the file, from 1, as a spreadsheet would show it."""
+    header: Sequence[str]
+    """The column names as they are written, blank or repeated ones included."""
+    separator: str | None = None
+    """What separates the cells, in a text file."""
+    stored_as_numbers: frozenset[str] = frozenset()
+    """A workbook's columns whose numbers we spelled ourselves, with a point."""
+    typed: bool = False
+    """Whether the file gives each column a type, so that text means text."""
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, part: slice) -> Self:
+        return replace(self, table=self.table[part], rows=self.rows[part])
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.table.column_names)
+
+    @property
+    def unnamed(self) -> set[str]:
+        pairs = zip(self.names, self.header, strict=True)
+        return {name for name, written in pairs if not written.strip()}
+
+    @property
+    def names_in_use(self) -> list[str]:
+        """The names, but for margins: columns with neither a name nor a value."""
+        empty = (n for n in self.unnamed if self.table[n].null_count == len(self))
+        margins = set(empty)
+        return [name for name in self.names if name not in margins]
+
+    def where(self, kept: Mask) -> Self:
+        return replace(self, table=self.table.filter(kept), rows=self.rows[kept])
+
+    def as_rows(self) -> list[Row]:
+        columns = (column.to_pylist() for column in self.table.columns)
+        return [[cell or "" for cell in row] for row in zip(*columns, strict=True)]
+
+
+def join(chunks: Sequence[Cells]) -> Cells:
+    return replace(
+        chunks[0],
+        table=pa.concat_tables([chunk.table for chunk in chunks]),
+        rows=np.concatenate([chunk.rows for chunk in chunks]),
+    )
+
+
+def table_of_text(rows: Sequence[Row], names: Sequence[str]) -> Any:
+    """Make a pyarrow table from rows that each have a cell per name."""
+    columns = zip(*rows, strict=True) if rows else [() for _ in names]
+    return pa.table(
+        [pa.array([cell or None for cell in cells], pa.string()) for cells in columns],
+        names=list(names),
+    )
+
+
+def as_mask(flags: Column) -> Mask:
+    """Return pyarrow's booleans as NumPy's, null counting as false."""
+    return np.asarray(flags.fill_null(False), dtype=np.bool_)

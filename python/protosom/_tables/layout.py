@@ -1,0 +1,199 @@
+"""Where the table lies in a file made for people: under titles, above totals."""
+
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+
+from protosom._tables.cells import Cells, Options, Row, as_mask, join
+from protosom._tables.spellings import PADDING, is_number, is_word, tidy
+from protosom._types import Doubles
+
+TOP_ROWS = 200
+"""How many rows are looked at to find the header."""
+_FOOT_ROWS = 20
+_TOTAL = re.compile(
+    r"((grand )?totals?|totale|totaal|total général|sum|summe|somme|suma|gesamt"
+    r"|mean|average|moyenne|mittelwert|итого|合計|合计):?",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: Row
+    """The row of names; empty if there is none."""
+    start: int
+    """How many rows come before the data."""
+
+
+def find_layout(top: Sequence[Row], options: Options) -> Layout:
+    """Find the header among a file's first rows."""
+    if not any(map(_filled, top)):
+        raise ValueError("the file is empty")
+    if options.header == 0:
+        return Layout([], 0)
+    numeric = _numeric_columns(top, options)
+    if options.header is None:
+        at = _find_header(top, numeric, options)
+        if not _holds_names(top, at, numeric, options):
+            return Layout([], at)
+    elif (at := options.header - 1) >= len(top) or not _filled(top[at]):
+        raise ValueError(f"`header` is {options.header}, but that row is empty")
+
+    if at + 2 < len(top) and _holds_units(top[at + 1], numeric, options):
+        note(f"row {at + 2} is taken for the columns' units, and skipped")
+        return Layout(top[at], at + 2)
+    return Layout(top[at], at + 1)
+
+
+def note(message: str) -> None:
+    warnings.warn(message, UserWarning, stacklevel=2)
+
+
+def _filled(row: Row) -> list[str]:
+    return [cell for cell in row if cell.strip(PADDING)]
+
+
+def _numeric_columns(top: Sequence[Row], options: Options) -> set[int]:
+    """Return the columns with more numbers than words, well below any title."""
+    rows = [row for row in top if _filled(row)]
+    lower = rows[len(rows) // 2 :][:25]
+    balance = np.zeros(max(map(len, lower)), dtype=int)
+    for row in lower:
+        balance[: len(row)] += [
+            is_number(cell) - is_word(cell, options.missing) for cell in row
+        ]
+    return set(np.flatnonzero(balance > 0).tolist())
+
+
+def _words_over(numeric: set[int], row: Row, options: Options) -> int:
+    return sum(is_word(row[j], options.missing) for j in numeric if j < len(row))
+
+
+def _numbers_over(numeric: set[int], row: Row) -> list[str]:
+    return [cell for j, cell in enumerate(row) if j in numeric and is_number(cell)]
+
+
+def _find_header(top: Sequence[Row], numeric: set[int], options: Options) -> int:
+    """Return the row above the numbers with most names, else the first wide row."""
+    counts = [len(_filled(row)) for row in top]
+    usual = np.median([count for count in counts if count])
+    wide = [at for at, count in enumerate(counts) if count > usual / 2]
+    named = []
+    for at in wide:
+        if _words_over(numeric, top[at], options) > len(
+            _numbers_over(numeric, top[at])
+        ):
+            named.append(at)
+        elif counts[at] >= usual:
+            break
+    # The first cell does not count, as row names often have no name themselves.
+    return max(named, key=lambda at: len(set(_filled(top[at][1:]))), default=wide[0])
+
+
+def _holds_names(
+    top: Sequence[Row], at: int, numeric: set[int], options: Options
+) -> bool:
+    """Tell names from data, even where the names are years or wavelengths."""
+    row, below = top[at], top[at + 1 :]
+    numbers = _numbers_over(numeric, row)
+    if not numbers or not below or _words_over(numeric, row, options):
+        return True
+    steps = _steps(numbers)
+    if len(steps) > 1 and steps[0] > 0 and np.allclose(steps, steps[0]):
+        next_steps = _steps(_numbers_over(numeric, below[0]))
+        if not np.array_equal(steps, next_steps):
+            return True
+    elif not (len(steps) > 3 and (all(steps > 0) or all(steps < 0))):
+        words = [j for j, cell in enumerate(row) if is_word(cell, options.missing)]
+        if all(any(other[j : j + 1] == [row[j]] for other in below) for j in words):
+            note(
+                f"row {at + 1} is taken for data, so the columns are named x0, x1 and "
+                f"so on; if it holds names, set `header` to {at + 1}"
+            )
+            return False
+    raise ValueError(
+        f"row {at + 1} could be the header or data: set `header` to {at + 1} if it "
+        "holds the columns' names, or to 0 if the file has none"
+    )
+
+
+def _steps(numbers: Sequence[str]) -> Doubles:
+    try:
+        values = [float(number.replace(",", ".")) for number in numbers]
+    except ValueError:
+        return np.empty(0)
+    return np.diff(np.clip(values, -1e300, 1e300))
+
+
+def _holds_units(row: Row, numeric: set[int], options: Options) -> bool:
+    """Tell a row such as (mm, mm, g) from a row of data with one stray word."""
+    return _words_over(numeric, row, options) > 1 and not _numbers_over(numeric, row)
+
+
+def name_columns(header: Sequence[str]) -> list[str]:
+    """Return a distinct name for each column: x3 for a blank, a.1 for a second a."""
+    wanted = [" ".join(tidy(cell).split()) or f"x{j}" for j, cell in enumerate(header)]
+    reserved = set(wanted)
+    names: dict[str, None] = {}
+    for stem in wanted:
+        name, copy = stem, 0
+        while name in names or (copy and name in reserved):
+            copy += 1
+            name = f"{stem}.{copy}"
+        names[name] = None
+    return list(names)
+
+
+def data_rows(chunks: Iterable[Cells]) -> Iterator[Cells]:
+    """Drop empty rows, and the totals and notes at the foot of the table."""
+    held = None
+    for chunk in map(_without_empty_rows, chunks):
+        if held is not None and len(chunk) < 2 * _FOOT_ROWS:
+            held = join([held, chunk])
+            continue
+        if held is not None:
+            yield held
+        held = chunk
+    if held is not None:
+        yield _without_foot(held)
+
+
+def _without_empty_rows(cells: Cells) -> Cells:
+    empty = np.ones(len(cells), dtype=np.bool_)
+    for column in cells.table.columns:
+        empty &= ~as_mask(pc.not_equal(pc.utf8_trim(column, PADDING), ""))
+        if not empty.any():
+            return cells
+    return cells.where(~empty)
+
+
+def _without_foot(cells: Cells) -> Cells:
+    last = cells[-2 * _FOOT_ROWS :].as_rows()
+    n_foot = 0
+    while n_foot < min(_FOOT_ROWS, len(last) - 1):
+        row, above = last[-1 - n_foot], last[: -1 - n_foot]
+        if not (_is_total(row, above) or _is_footnote(row, above)):
+            break
+        n_foot += 1
+        note(
+            f"row {cells.rows[-n_foot]} ({_filled(row)[0]!r:.40}) is taken for a total "
+            "or a note, and skipped"
+        )
+    return cells[: len(cells) - n_foot]
+
+
+def _is_total(row: Row, above: Sequence[Row]) -> bool:
+    label = _filled(row)[0]
+    is_level = any(label in other for other in above)
+    return bool(_TOTAL.fullmatch(tidy(label))) and not is_level
+
+
+def _is_footnote(row: Row, above: Sequence[Row]) -> bool:
+    first, *others = _filled(row)
+    alone = not others and row[0] == first and len(_filled(above[0])) > 1
+    return alone and is_word(first) and bool(re.search(r"[ :#*`\x1a]", tidy(first)))

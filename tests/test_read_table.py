@@ -1,0 +1,298 @@
+import gzip
+import io
+import sys
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pandas.testing import assert_frame_equal
+
+from protosom import read_table
+from protosom._tables import delimited
+
+CLEAN = """\
+id,site,length,mass,tagged
+001,Île,39.1,3750,true
+002,Dream,-0.5,4250,false
+003,Île,,980,true
+004,"Dream, north",1234.5,3325,false
+"""
+EXPECTED = pd.DataFrame(
+    {
+        "id": ["001", "002", "003", "004"],
+        "site": ["Île", "Dream", "Île", "Dream, north"],
+        "length": [39.1, -0.5, np.nan, 1234.5],
+        "mass": [3750, 4250, 980, 3325],
+        "tagged": [True, False, True, False],
+    }
+)
+SEMICOLONS = EXPECTED.to_csv(sep=";", decimal=",", index=False)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, **options):
+        path = tmp_path / "table"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(path, **options)
+
+    return read
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def npy(array):
+    np.save(file := io.BytesIO(), array)
+    return file.getvalue()
+
+
+ROWS = [list(EXPECTED), *EXPECTED.astype(object).replace(np.nan, None).values.tolist()]
+FORMS = {
+    "clean": CLEAN,
+    "windows": CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.rstrip(),
+    "unicode text": EXPECTED.to_csv(sep="\t", index=False).encode("utf-16"),
+    "bars": EXPECTED.to_csv(sep="|", index=False),
+    "spaces": EXPECTED.to_csv(sep=" ", index=False, na_rep="NA").replace("0 ", "0   "),
+    "all quoted": EXPECTED.to_csv(index=False, quoting=1),
+    "space after commas": CLEAN.replace(",", ", ").replace(",  north", ", north"),
+    "decimal commas": SEMICOLONS,
+    "thousands points": SEMICOLONS.replace("1234", "1.234").replace("3750", "3.750"),
+    "thousands spaces": SEMICOLONS.replace("1234", "1\u202f234"),
+    "thousands commas": CLEAN.replace("3750", '"3,750"'),
+    "separator hint": "sep=;\n" + SEMICOLONS,
+    "title": "Birds; a survey, 2024\n\n" + CLEAN,
+    "padded title": "Birds,,,,\n,,,,\n" + CLEAN,
+    "export details": "# Source: lab\nRows,4\nBy,me\n" + CLEAN,
+    "group names": "Where,,Size,Size,Other\n" + CLEAN,
+    "empty rows": CLEAN.replace("\n002", "\n\n  \n,,,,\n002") + ",,,,\n\n",
+    "empty last column": CLEAN.replace("\n", ",\n"),
+    "separator after data": CLEAN.replace("e\n", "e,\n"),
+    "padding": CLEAN.replace("site", " site ").replace("Dream,-", "Dream\0 ,\xa0-"),
+    "separate accents": CLEAN.replace("Î", "I\u0302", 1),
+    "typographic minus": CLEAN.replace("-", "−"),
+    "brackets": CLEAN.replace("-0.5", "(0.5)"),
+    "trailing minus": CLEAN.replace("-0.5", "0.5-"),
+    "full-width digits": CLEAN.replace("980", "\uff19\uff18\uff10"),
+    "units": CLEAN.replace("0,", "0 g,").replace("3325", "3325g"),
+    "capitals": CLEAN.replace("true", "TRUE"),
+    "gzip": gzip.compress(CLEAN.encode()),
+    "parquet": EXPECTED.to_parquet(),
+    "workbook": workbook(data=ROWS),
+    "workbook with margins": workbook(
+        data=[["Birds"], [], *([None, *r] for r in ROWS)]
+    ),
+    "workbook with notes": workbook(notes=[["Read me"], ["Thanks"]], data=ROWS),
+    **{
+        f"gap {gap}": CLEAN.replace(",,", f",{gap},")
+        for gap in ["NA", "n/a", "NaN", "None", "?", "-", ".", "#DIV/0!", " "]
+    },
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_table(read, form):
+    assert_frame_equal(read(FORMS[form]), EXPECTED)
+
+
+@pytest.mark.parametrize("form", ["clean", "gzip", "parquet", "workbook"])
+def test_standard_input(monkeypatch, form):
+    content = FORMS[form].encode() if form == "clean" else FORMS[form]
+    stdin = io.TextIOWrapper(io.BufferedReader(io.BytesIO(content)))
+    monkeypatch.setattr(sys, "stdin", stdin)
+    assert_frame_equal(read_table("-"), EXPECTED)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN + "Total,,1273.1,12305,\n", "row 6 .'Total'. is taken for a total"),
+        (CLEAN + "\nSource: our survey\n", "row 7 .* a note"),
+        (
+            CLEAN.replace("\n", "\n,,mm,g,\n", 1),
+            "row 2 is taken for the columns' units",
+        ),
+    ],
+)
+def test_rows_that_are_not_data_are_skipped_aloud(read, content, message):
+    with pytest.warns(UserWarning, match=message):
+        assert_frame_equal(read(content), EXPECTED)
+
+
+def test_total_is_data_where_it_is_a_category(read):
+    assert len(read("sex,n\nmale,1\ntotal,3\nmale,2\ntotal,5\n")) == 4
+
+
+def test_short_rows_are_filled_with_gaps_aloud(read):
+    with pytest.warns(UserWarning, match="row 3 has 2 cells, not 3"):
+        table = read("a,b,c\n1,2,3\n4,5\n7,8,9\n")
+    np.testing.assert_array_equal(table["c"], [3, np.nan, 9])
+
+
+@pytest.mark.parametrize(
+    ("content", "message", "options", "values"),
+    [
+        (
+            "a;x\nu;1,234\nv;5\n",
+            "row 2, column 'x'.*`decimal`",
+            {"decimal": ","},
+            [1.234, 5],
+        ),
+        ("a;x\nu;1.234\nv;5\n", "1.234 or 1234", {"decimal": ","}, [1234, 5]),
+        ('a,x\nu,"1,234"\nv,5\n', "`decimal`", {"decimal": "."}, [1234, 5]),
+        (
+            "x\n1\n\n2\nlots\n",
+            "row 5, column 'x': 'lots'",
+            {"missing": ["lots", "2"]},
+            [1, np.nan, np.nan],
+        ),
+        (
+            "x\nlots\n1\n2\n",
+            "row 2, column 'x'",
+            {"categorical": ["X"]},
+            ["lots", "1", "2"],
+        ),
+        ("x\n1 g\n2 g\n3 kg\n", "row 4.*'3 kg'", {"missing": ["3 kg"]}, [1, 2, np.nan]),
+        (
+            "x\né\nè\n".encode("cp1252"),
+            "`encoding`",
+            {"encoding": "cp1252"},
+            ["é", "è"],
+        ),
+        (
+            "x\n1\n2\n".encode("utf-16-le"),
+            "`encoding`",
+            {"encoding": "utf-16le"},
+            [1, 2],
+        ),
+        ("x,17,4\nu,1,2\nv,3,5\n", "row 1 could be", {"header": 1}, ["u", "v"]),
+        (
+            workbook(a=ROWS, b=[["x", *"yzuvw"], [1] * 6]),
+            "`sheet`",
+            {"sheet": "b"},
+            [1],
+        ),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_refusal_names_the_option_that_settles_it(
+    read, content, message, options, values
+):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+    np.testing.assert_array_equal(read(content, **options)["x"].tolist(), values)
+
+
+@pytest.mark.parametrize(
+    ("content", "values"),
+    [
+        ("a,x\nu,1.234\nv,5.678\n", [1.234, 5.678]),
+        ("x\n1.234\n5.678\n", [1.234, 5.678]),
+        ("x\n1,5\n2,25\n", [1.5, 2.25]),
+        ("a;x\n0,5;1.234\n1;NaN\n", [1234, np.nan]),
+        ("a;x\n0.5;1.234\n1;2\n", [1.234, 2]),
+        ('a,x\nu,"$1,200.50"\nv,-$3\n', [1200.5, -3]),
+        ("a;x\nu;12,5 %\nv;3 %\n", [12.5, 3]),
+        ("x\n0\n1\n2 or more\n0\n", ["0", "1", "2 or more", "0"]),
+        ("x\nNone\nMild\n", ["None", "Mild"]),
+        ("x\nNew York\nLos Angeles\n", ["New York", "Los Angeles"]),
+        ("x\n12345678901234567891\n2\n", ["12345678901234567891", "2"]),
+        ('a,x\n1,5" pipe\n2,"say ""so"""\n', ['5" pipe', 'say "so"']),
+        ('"x" "y"\n"a" 1 2\n"b" 3 5\n', [1, 3]),
+        ("# x y\n1 2\n3 5\n", [1, 3]),
+        ("x,2019,2020,2021\nu,5,1,7\nv,2,8,3\n", ["u", "v"]),
+        (workbook(a=[["x", "y"], [1.234, "0,5"], [2, "1,5"]]), [1.234, 2]),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_column_is_read_as_meant(read, content, values):
+    np.testing.assert_array_equal(read(content)["x"].tolist(), values)
+
+
+def test_a_file_without_a_header_loses_no_row(read):
+    with pytest.warns(UserWarning, match="row 1 is taken for data"):
+        table = read("5.1,3.5,setosa\n4.9,3.0,setosa\n")
+    assert table["x0"].tolist() == [5.1, 4.9]
+
+
+def test_names_are_made_distinct(read):
+    assert list(read(",a,a,a.1\n1,2,3,4\n")) == ["x0", "a", "a.2", "a.1"]
+
+
+@pytest.mark.parametrize("dtype", ["<f4", ">f8", "i2", "?"])
+def test_arrays(read, dtype):
+    array = np.asfortranarray(np.arange(6).reshape(3, 2).astype(dtype))
+    for content in npy(array), gzip.compress(npy(array)):
+        table = read(content)
+        assert list(table) == ["x0", "x1"]
+        assert table["x0"].dtype == array.dtype.newbyteorder("=")
+        np.testing.assert_array_equal(table, array)
+
+
+def test_parquet_keeps_its_types(read):
+    frame = pd.DataFrame(
+        {
+            "size": pd.Categorical(["S", "L"], ["S", "L"], ordered=True),
+            "country": ["NA", "12"],
+            "ok": pd.array([True, None]),
+        }
+    )
+    assert_frame_equal(read(frame.to_parquet()), frame)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "empty"),
+        ("\n \n", "empty"),
+        (workbook(a=[]), "empty"),
+        ("a,b\n", "no rows"),
+        (workbook(a=[["a", "b"]]), "no rows"),
+        (CLEAN.replace('"', ""), "row 5 has 6 cells, not 5"),
+        (CLEAN.replace('north"', "north"), "row 5 opens a quote"),
+        (FORMS["gzip"][:-20], "cut short"),
+        (FORMS["parquet"][:-20], "cut short"),
+        (FORMS["workbook"][:-200], "not a readable workbook"),
+        (npy(np.eye(3))[:-8], "not a readable array"),
+        (npy(np.array([[None]])), "not a readable array"),
+        (npy(np.zeros((2, 2, 2))), r"shape \(2, 2, 2\)"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_broken_files_are_refused(read, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+
+
+@given(
+    notes=st.lists(st.text('ab,"\n ', max_size=5), min_size=1, max_size=8),
+    block=st.integers(20, 200),
+    line_end=st.sampled_from(["\n", "\r\n"]),
+)
+def test_blocks_may_end_anywhere(tmp_path_factory, notes, block, line_end):
+    notes = [f"é{note}z" for note in notes] * (250 // len(notes))
+    frame = pd.DataFrame({"n": range(len(notes)), "note": notes, "again": notes})
+    path = tmp_path_factory.getbasetemp() / "blocks.csv"
+    frame.to_csv(path, index=False, lineterminator=line_end)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "BLOCK_BYTES", block)
+        assert_frame_equal(read_table(path), frame)
+
+
+def test_real_tables_are_read_as_pandas_reads_them(reference):
+    for name in "gironde", "soybean", "house_votes_84", "china_temp_monthly_mean":
+        table = read_table(reference.folder / f"{name}.csv")
+        assert_frame_equal(table, reference.table(name), check_dtype=False)
