@@ -1,0 +1,60 @@
+#pragma once
+#include "agglomerative/tree.hpp"
+#include "protosom/linkage.hpp"
+#include "support/parallel.hpp"
+
+namespace protosom::agglomerative {
+
+inline constexpr Index kNobody = -1;
+
+/// The closest cluster seen so far. The first seen wins a tie.
+struct Neighbor {
+  double distance = kInfinity;
+  Index id = kNobody;
+
+  void offer(const Neighbor& other) {
+    if (other.distance < distance) *this = other;
+  }
+};
+
+/// One of `n_parts` nearly equal parts of a span.
+inline Span share_of(Span whole, Index part, Index n_parts) {
+  return {whole.begin + whole.size() * part / n_parts,
+          whole.begin + whole.size() * (part + 1) / n_parts};
+}
+
+/// Where a search must look. It may look further.
+enum class Scope { later_ids, everywhere };
+
+/// Clusters that merge two by two. A cluster's id is its lowest leaf.
+class Clusters {
+ public:
+  Clusters() = default;
+  Clusters(const Clusters&) = delete;
+  Clusters& operator=(const Clusters&) = delete;
+  virtual ~Clusters() = default;
+
+  /// The dissimilarity; or, if that is at least `limit`, any value that is so too.
+  [[nodiscard]] virtual double distance(Index a, Index b, double limit) const = 0;
+  /// Finds the neighbours of `count` clusters, whose ids increase.
+  virtual void search(const Index* ids, Index count, Scope scope, Neighbor* found) = 0;
+  /// Cluster `a` absorbs `b`, where a < b.
+  virtual void merge(Index a, Index b) = 0;
+  /// Whether the union of two mutual neighbours is never closer to a third than both were.
+  [[nodiscard]] virtual bool reducible() const { return false; }
+};
+
+/// Merges the closest two of the clusters `ids`, again and again, while any has a neighbour.
+/// Appends the merges, with their dissimilarities as heights, and returns the ids that are left.
+std::vector<Index> merge_closest(Clusters& clusters, std::vector<Index> ids, Merges& merges,
+                                 const Context& context);
+
+/// All the merges of `count` leaves, in order.
+[[nodiscard]] Merges merge_all(Clusters& clusters, Index count, const Connectivity& connectivity,
+                               const Context& context);
+
+/// The same for reducible clusters without a constraint. It is faster where many searches at once
+/// cost less than one by one.
+[[nodiscard]] Merges merge_in_rounds(Clusters& clusters, Index count, const Context& context);
+
+}  // namespace protosom::agglomerative

@@ -1,0 +1,109 @@
+#include "agglomerative/condensed.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cmath>
+
+#include "quantize/codebook.hpp"
+#include "support/check.hpp"
+#include "support/parallel.hpp"
+
+namespace protosom {
+namespace {
+
+constexpr Index kHugePage = 2 << 20;
+constexpr Index kCachedDoubles = 32'000;  // What the second-level cache holds with ease.
+
+class OutOfMemory : public std::bad_alloc {
+ public:
+  explicit OutOfMemory(const std::string& message) : message_(message) {}
+  [[nodiscard]] const char* what() const noexcept override { return message_.what(); }
+
+ private:
+  std::runtime_error message_;  // Unlike a string, it is copied without throwing.
+};
+
+double machine_bytes() {
+  static const double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  return bytes;
+}
+
+double condensed_bytes(Index count) { return sizeof(double) * 0.5 * count * (count - 1); }
+
+[[noreturn]] void refuse_size(Index count) {
+  std::ostringstream message;
+  message.precision(1);
+  message << std::fixed << "the distances between " << count << " rows need "
+          << condensed_bytes(count) / 1e9 << " GB, more than is available (the machine has "
+          << machine_bytes() / 1e9
+          << " GB): Ward, centroid, median and single linkage of rows need no such matrix";
+  throw OutOfMemory(message.str());
+}
+
+}  // namespace
+
+Index condensed_size(Index count) {
+  require(count >= 0, "count must not be negative, got ", count);
+  if (condensed_bytes(count) > machine_bytes()) refuse_size(count);
+  return count * (count - 1) / 2;
+}
+
+namespace agglomerative {
+
+CondensedMemory allocate_condensed(Index count) {
+  const Index bytes = (condensed_size(count) + 1) * static_cast<Index>(sizeof(double));
+  const bool huge = bytes >= 2 * kHugePage;
+  void* memory =
+      huge ? std::aligned_alloc(kHugePage, round_up(bytes, kHugePage)) : std::malloc(bytes);
+  if (!memory) refuse_size(count);
+#ifdef MADV_HUGEPAGE
+  // On small pages, each step down a column would also miss the address cache.
+  if (huge) madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+  return {static_cast<double*>(memory), std::free};
+}
+
+void measure_pairs(MatrixView points, simd::Norm norm, double* out, const Context& context) {
+  constexpr Index lanes = simd::kMostDoubleLanes;
+  const auto& kernels = simd::kernels<simd::PairKernels>();
+  const Buffer<double> tiles = in_tiles(points, lanes);
+  const Index n = points.rows;
+  const Index width = points.cols;
+  const Index stretch = round_up(std::min(n, divide_up(kCachedDoubles, width)), lanes);
+  const auto make_line = [&] { return Buffer<double>(stretch); };
+  const Chunks chunks(n, n * (2 + width / 8.0), lanes);
+  for_chunks(context, chunks, make_line, [&](Span rows, Buffer<double>& line) {
+    for (Index begin = rows.begin / lanes * lanes; begin < n; begin += stretch) {
+      const Index end = std::min(n, begin + stretch);
+      for (Index a = rows.begin; a < std::min(rows.end, end - 1); ++a) {
+        const Index first = std::max(begin, a + 1);
+        const Index aligned = first / lanes * lanes;
+        kernels.measure(points[a], &tiles[aligned * width], end - aligned, width, norm,
+                        line.data());
+        std::copy_n(&line[first - aligned], end - first, out + (row_offset(a, n) + first));
+      }
+    }
+  });
+}
+
+void read_distances(const Condensed& condensed, bool squared, double* out, const Context& context) {
+  const Index n = condensed.count;
+  const double largest = squared ? kLargestValue : std::numeric_limits<double>::max();
+  for_chunks(context, Chunks(n - 1, n), [&](Span rows) {
+    for (Index a = rows.begin; a < rows.end; ++a) {
+      const Index offset = row_offset(a, n);
+      for (Index b = a + 1; b < n; ++b) {
+        const double value = condensed.distances[offset + b];
+        if (!(value >= 0 && value <= largest))
+          refuse("the distance between ", a, " and ", b, " is ", value,
+                 std::isfinite(value) && value > 0 ? ", too large to square"
+                                                   : ": distances must be finite and not negative");
+        if (out) out[offset + b] = squared ? square(value) : value;
+      }
+    }
+  });
+}
+
+}  // namespace agglomerative
+}  // namespace protosom

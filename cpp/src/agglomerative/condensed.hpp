@@ -1,0 +1,29 @@
+#pragma once
+#include <cstdlib>
+#include <memory>
+
+#include "protosom/linkage.hpp"
+#include "simd/pairs.hpp"
+
+namespace protosom::agglomerative {
+
+/// The pair (a, b), a < b, of `count` leaves lies at row_offset(a, count) + b.
+constexpr Index row_offset(Index a, Index count) { return a * (2 * count - a - 3) / 2 - 1; }
+
+/// Where the pair lies, in either order.
+constexpr Index pair_position(Index a, Index b, Index count) {
+  return a < b ? row_offset(a, count) + b : row_offset(b, count) + a;
+}
+
+using CondensedMemory = std::unique_ptr<double[], void (*)(void*)>;
+
+/// Uninitialised room for the pairs of `count` leaves.
+[[nodiscard]] CondensedMemory allocate_condensed(Index count);
+
+/// Writes the distances between all the points.
+void measure_pairs(MatrixView points, simd::Norm norm, double* out, const Context& context);
+
+/// Checks the distances and, unless `out` is null, writes them or their squares there.
+void read_distances(const Condensed& condensed, bool squared, double* out, const Context& context);
+
+}  // namespace protosom::agglomerative

@@ -1,0 +1,160 @@
+#include "protosom/linkage.hpp"
+
+#include <cmath>
+
+#include "agglomerative/centers.hpp"
+#include "agglomerative/condensed.hpp"
+#include "agglomerative/spanning_tree.hpp"
+#include "agglomerative/stored.hpp"
+#include "quantize/row_reader.hpp"
+#include "support/check.hpp"
+
+namespace protosom {
+namespace agglomerative {
+namespace {
+
+using simd::Norm;
+
+constexpr double kLeastWeight = 1e-100;  // Products of two stay in range.
+constexpr double kLargestWeight = 1e100;
+
+// These methods work on squared Euclidean distances.
+bool has_centers(LinkageMethod method) {
+  return method == LinkageMethod::centroid || method == LinkageMethod::median ||
+         method == LinkageMethod::ward;
+}
+
+bool is_spanning_tree(const LinkageOptions& options) {
+  return options.method == LinkageMethod::single && !options.connectivity;
+}
+
+void check(const LinkageOptions& options, Index count) {
+  require(count > 0, "there are no rows to link");
+  if (options.beta) {
+    require(options.method == LinkageMethod::flexible || options.method == LinkageMethod::average,
+            "beta applies only to flexible and average linkage, got beta=", *options.beta);
+    require(std::isfinite(*options.beta) && *options.beta < 1, "beta must be below 1, got ",
+            *options.beta);
+  }
+  const auto [alpha_a, alpha_b, beta, gamma] = options.coefficients;
+  for (const double coefficient : {alpha_a, alpha_b, beta, gamma})
+    require(std::isfinite(coefficient), "the method's coefficients must be finite, got ",
+            coefficient);
+}
+
+std::vector<double> read_weights(const double* given, Index count) {
+  std::vector<double> weights(count, 1);
+  for (Index i = 0; given && i < count; ++i) {
+    weights[i] = given[i];
+    require(kLeastWeight <= given[i] && given[i] <= kLargestWeight, "weights must be positive (",
+            kLeastWeight, " to ", kLargestWeight, "), got ", given[i], " in row ", i);
+  }
+  return weights;
+}
+
+Matrix read_points(Rows rows, LinkageMetric metric) {
+  rows.allow_gaps = false;
+  rows.unit_length |= metric == LinkageMetric::cosine;
+  Matrix points = gather_rows(rows, first_indices(rows.count));
+  for (Index i = 0; rows.unit_length && i < points.rows; ++i)
+    require(!std::isnan(points[i][0]), "row ", i, " is zero, so it has no cosine distance");
+  return points;
+}
+
+// Scales up points so small that their squares might vanish. Returns the length of their new unit.
+double magnify(Matrix& points) {
+  const double largest = largest_magnitude(points);
+  if (largest == 0 || largest > 1e-30) return 1;
+  const double unit = std::ldexp(1, std::ilogb(largest));
+  for (double& value : points.values) value /= unit;
+  return unit;
+}
+
+Norm norm_of(LinkageMetric metric) {
+  constexpr Norm norms[] = {Norm::root_of_squares, Norm::squares, Norm::magnitudes, Norm::largest,
+                            Norm::half_of_squares};
+  return norms[static_cast<int>(metric)];
+}
+
+Merges merge_stored(double* matrix, std::vector<double> weights, const LinkageOptions& options,
+                    const Context& context) {
+  const auto count = static_cast<Index>(weights.size());
+  StoredClusters clusters(matrix, std::move(weights), options, context);
+  Merges merges = merge_all(clusters, count, options.connectivity, context);
+  for (Merge& merge : merges) {
+    require(merge.height >= 0 || options.method != LinkageMethod::custom,
+            "the method's coefficients give a negative height, ", merge.height);
+    // Rounding, or a constraint that kept closer pairs apart, can take the recurrence below 0.
+    merge.height = std::max(merge.height, 0.0);
+  }
+  return merges;
+}
+
+void take_roots(Merges& merges) {
+  for (Merge& merge : merges) merge.height = std::sqrt(merge.height);
+}
+
+Merges merge_centers(MatrixView points, std::vector<double> weights, const LinkageOptions& options,
+                     const Context& context) {
+  Centers centers(points, std::move(weights), options.method, context);
+  Merges merges = centers.reducible() && !options.connectivity
+                      ? merge_in_rounds(centers, points.rows, context)
+                      : merge_all(centers, points.rows, options.connectivity, context);
+  take_roots(merges);
+  return merges;
+}
+
+Merges span_points(MatrixView points, LinkageMetric metric, const Context& context) {
+  if (metric == LinkageMetric::manhattan || metric == LinkageMetric::chebyshev)
+    return spanning_tree(points, norm_of(metric), context);
+  // The other metrics rise with the squared distance, and so have its tree.
+  Merges merges = spanning_tree(points, Norm::squares, context);
+  if (metric == LinkageMetric::euclidean) take_roots(merges);
+  if (metric == LinkageMetric::cosine)
+    for (Merge& merge : merges) merge.height /= 2;
+  return merges;
+}
+
+Merges merge_points(MatrixView points, std::vector<double> weights, const LinkageOptions& options,
+                    const Context& context) {
+  if (has_centers(options.method))
+    return merge_centers(points, std::move(weights), options, context);
+  if (is_spanning_tree(options)) return span_points(points, options.metric, context);
+  const CondensedMemory matrix = allocate_condensed(points.rows);
+  measure_pairs(points, norm_of(options.metric), matrix.get(), context);
+  return merge_stored(matrix.get(), std::move(weights), options, context);
+}
+
+}  // namespace
+}  // namespace agglomerative
+
+Matrix linkage(const Rows& rows, const LinkageOptions& options, const Context& context) {
+  using namespace agglomerative;
+  check(options, rows.count);
+  require(options.metric == LinkageMetric::euclidean || !has_centers(options.method),
+          "centroid, median and Ward linkage need the Euclidean metric");
+  Matrix points = read_points(rows, options.metric);
+  const double unit = magnify(points);
+  Merges merges = merge_points(points, read_weights(rows.weights, rows.count), options, context);
+  for (Merge& merge : merges)
+    merge.height *= options.metric == LinkageMetric::sqeuclidean ? square(unit) : unit;
+  return to_tree(merges, rows.count);
+}
+
+Matrix linkage(const Condensed& condensed, const LinkageOptions& options, const Context& context) {
+  using namespace agglomerative;
+  check(options, condensed.count);
+  std::vector<double> weights = read_weights(condensed.weights, condensed.count);
+  if (is_spanning_tree(options)) {
+    read_distances(condensed, false, nullptr, context);
+    return to_tree(spanning_tree(condensed, context), condensed.count);
+  }
+  const CondensedMemory own = allocate_condensed(condensed.workspace ? 0 : condensed.count);
+  double* matrix = condensed.workspace ? condensed.workspace : own.get();
+  read_distances(condensed, has_centers(options.method), matrix, context);
+  Merges merges = merge_stored(matrix, std::move(weights), options, context);
+  if (has_centers(options.method)) take_roots(merges);
+  return to_tree(merges, condensed.count);
+}
+
+}  // namespace protosom

@@ -1,0 +1,107 @@
+#include "agglomerative/sieve.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "support/arithmetic.hpp"
+
+// With u the roundoff of a float, rounding q and x moves their distance d by at most
+// u (|q| + |x|) <= u (2 |q| + d), and the arithmetic moves its square by a factor 1 + (width + 2)
+// u. The error e = 2 u |q| is split off by (d + e)^2 <= (1 + s) d^2 + (1 + 1 / s) e^2.
+
+namespace protosom::agglomerative {
+namespace {
+
+constexpr double kRoundoff = 0x1p-24;
+constexpr double kSplit = 0x1p-10;
+constexpr int kLargestExponent = 30;  // Squares neither overflow nor, where they matter, vanish.
+constexpr double kDoubleError = 0x1p-19;  // A few roundings in double, at that magnitude.
+constexpr double kLeastReach = 1e-30;
+constexpr float kHidden = std::numeric_limits<float>::quiet_NaN();
+
+// The medians of a few rows: outliers must not cost the others their precision.
+std::vector<double> rough_center(MatrixView points) {
+  constexpr Index most = 15;
+  const Index count = std::min(most, divide_up(points.rows, most));
+  std::vector<double> center(points.cols);
+  double sample[most];
+  for (Index j = 0; j < points.cols; ++j) {
+    for (Index i = 0; i < count; ++i)
+      sample[i] = points[(2 * i + 1) * points.rows / (2 * count)][j];
+    std::nth_element(sample, sample + count / 2, sample + count);
+    center[j] = sample[count / 2];
+  }
+  return center;
+}
+
+}  // namespace
+
+double largest_magnitude(MatrixView points) {
+  double largest = 0;
+  for (Index i = 0; i < points.rows * points.cols; ++i)
+    largest = std::max(largest, std::abs(points.data[i]));
+  return largest;
+}
+
+Sieve::Sieve(MatrixView points)
+    : kernels_(simd::kernels<simd::PairKernels>()),
+      width_(points.cols),
+      center_(rough_center(points)),
+      scale_(std::ldexp(1, kLargestExponent - std::ilogb(largest_magnitude(points) + 1e-100))),
+      gain_(square(scale_) * (1 + kSplit) * std::exp(2 * (width_ + 16) * kRoundoff)),
+      tiles_(round_up(points.rows, kSievePoints) * (width_ + 1), kHidden) {
+  for (Index i = 0; i < points.rows; ++i) {
+    set_point(i, points[i]);
+    set_reach(i, 1);
+  }
+}
+
+void Sieve::set_point(Index place, const double* point) {
+  float* cells = &tiles_[at(place, 0)];
+  for (Index j = 0; j < width_; ++j)
+    cells[j * kSievePoints] = static_cast<float>((point[j] - center_[j]) * scale_);
+}
+
+void Sieve::set_reach(Index place, double reach) {
+  tiles_[at(place, width_)] = static_cast<float>(std::max(reach, kLeastReach));
+}
+
+void Sieve::set_squares(Index first, Index count, const double* squares) {
+  float* reaches = &tiles_[at(first, width_)];
+  for (Index i = 0; i < count; ++i) reaches[i] = static_cast<float>(squares[i] * gain_);
+}
+
+void Sieve::copy(Index from, Index to) {
+  const float* source = &tiles_[at(from, 0)];
+  float* target = &tiles_[at(to, 0)];
+  for (Index j = 0; j <= width_; ++j) target[j * kSievePoints] = source[j * kSievePoints];
+}
+
+void Sieve::hide(Index place) { tiles_[at(place, 0)] = kHidden; }
+
+void Sieve::aim_at(Index place, Aim& aim) const {
+  const float* cells = &tiles_[at(place, 0)];
+  aim.point.resize(width_);
+  double length_squared = 0;
+  for (Index j = 0; j < width_; ++j) {
+    aim.point[j] = cells[j * kSievePoints];
+    length_squared += square(aim.point[j]);
+  }
+  const double error_squared =
+      square(2 * kRoundoff) * length_squared + square(kDoubleError) * width_;
+  aim.slack = 3 / kSplit * error_squared * (gain_ / square(scale_));
+  aim.reach = cells[width_ * kSievePoints];
+}
+
+simd::Probe Sieve::probe(const Aim& aim, double limit) const {
+  // The base stays finite, or the kernel would stop at tiles that hold only hidden points.
+  const double slope = limit * gain_;
+  const double base = std::min<double>(slope * aim.reach + aim.slack, 1e38);
+  return {aim.point.data(), static_cast<float>(base), static_cast<float>(slope)};
+}
+
+simd::Probe Sieve::probe_reaches(const Aim& aim) {
+  return {aim.point.data(), static_cast<float>(aim.slack), 1};
+}
+
+}  // namespace protosom::agglomerative

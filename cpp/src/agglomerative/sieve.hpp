@@ -1,0 +1,63 @@
+#pragma once
+#include "simd/pairs.hpp"
+#include "support/buffer.hpp"
+
+namespace protosom::agglomerative {
+
+using simd::kSievePoints;
+
+/// Points rounded to float, to rule out at little cost most of those that are too far to matter.
+/// Each has a reach. A probe is sure to catch the points whose true squared distance is at most
+/// limit x (its own reach + theirs), and may catch others.
+class Sieve {
+ public:
+  /// A probe with the memory behind it.
+  struct Aim {
+    std::vector<float> point;
+    double slack = 0;  ///< What rounding the coordinates can add to a squared distance.
+    double reach = 0;
+  };
+
+  /// Places the points in order, with reaches of 1. Later ones must be of like magnitude.
+  explicit Sieve(MatrixView points);
+
+  void set_point(Index place, const double* point);
+  /// Reaches are at most 1.
+  void set_reach(Index place, double reach);
+  /// For sieves probed by probe_reaches(): the reaches are squared distances, of any size.
+  void set_squares(Index first, Index count, const double* squares);
+  void copy(Index from, Index to);
+  void hide(Index place);
+
+  /// Centres `aim` on the point at a place.
+  void aim_at(Index place, Aim& aim) const;
+  [[nodiscard]] simd::Probe probe(const Aim& aim, double limit) const;
+  /// Catches the points that are within their own reach.
+  [[nodiscard]] static simd::Probe probe_reaches(const Aim& aim);
+
+  Index sift(Index begin_tile, Index end_tile, const simd::Probe* probes, int n_probes,
+             simd::Catch& caught) const {
+    return kernels_.sift(tiles_.data(), width_, begin_tile, end_tile, probes, n_probes, caught);
+  }
+  [[nodiscard]] bool catches(const simd::Probe& probe, Index place, float square) const {
+    return square <= probe.base + probe.slope * tiles_[at(place, width_)];
+  }
+  [[nodiscard]] Index width() const { return width_; }
+
+ private:
+  [[nodiscard]] Index at(Index place, Index line) const {
+    return (place / kSievePoints * (width_ + 1) + line) * kSievePoints + place % kSievePoints;
+  }
+
+  const simd::PairKernels& kernels_;
+  Index width_;
+  std::vector<double> center_;
+  double scale_;
+  double gain_;  ///< From a true squared distance to a safe bound on the one in float.
+  Buffer<float> tiles_;
+};
+
+/// The largest absolute value.
+[[nodiscard]] double largest_magnitude(MatrixView points);
+
+}  // namespace protosom::agglomerative

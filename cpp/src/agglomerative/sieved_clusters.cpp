@@ -1,0 +1,154 @@
+#include "agglomerative/sieved_clusters.hpp"
+
+namespace protosom::agglomerative {
+namespace {
+
+using simd::kMostProbes;
+
+constexpr Index kBatch = 64;             // Searches that share tiles while those are in cache.
+constexpr Index kCachedFloats = 6'000;   // What the first-level cache holds of them.
+constexpr Index kMostPlacesPerGap = 16;  // With more gaps than that, closing them pays.
+
+}  // namespace
+
+struct SievedClusters::Search {
+  Index place = 0;
+  Index first_place = 0;  // Of those to look at.
+  Sieve::Aim aim;
+  simd::Probe probe{};
+  Neighbor best;
+
+  [[nodiscard]] bool is_over() const { return best.distance == 0; }
+};
+
+SievedClusters::SievedClusters(MatrixView centers, const std::vector<double>& spreads,
+                               double cycles_per_pair, const Context& context)
+    : context_(context),
+      cycles_per_pair_(cycles_per_pair),
+      widest_spread_(*std::max_element(spreads.begin(), spreads.end())),
+      sieve_(centers),
+      ids_(first_indices(centers.rows)),
+      places_(ids_) {
+  for (Index i = 0; i < centers.rows; ++i) sieve_.set_reach(i, spreads[i] / widest_spread_);
+}
+
+void SievedClusters::replace(Index a, Index b, const double* center, double spread) {
+  sieve_.set_point(places_[a], center);
+  sieve_.set_reach(places_[a], spread / widest_spread_);
+  sieve_.hide(places_[b]);
+  ids_[places_[b]] = kNobody;
+  ++n_gaps_;
+}
+
+void SievedClusters::close_gaps() {
+  Index kept = 0;
+  for (Index place = 0; place < n_places(); ++place) {
+    const Index id = ids_[place];
+    if (id == kNobody) continue;
+    sieve_.copy(place, kept);
+    ids_[kept] = id;
+    places_[id] = kept++;
+  }
+  for (Index place = kept; place < n_places(); ++place) sieve_.hide(place);
+  ids_.resize(kept);
+  n_gaps_ = 0;
+}
+
+void SievedClusters::offer(Search& search, Index place) const {
+  const Index other = ids_[place];
+  search.best.offer({distance(ids_[search.place], other, search.best.distance), other});
+  search.probe = sieve_.probe(search.aim, search.best.distance * widest_spread_);
+  if (search.is_over()) search.probe = {search.probe.point, -1, 0};
+}
+
+// Tries the adjacent clusters first. In sorted data a plain scan would find each one closer than
+// the last, and the sieve would hold nothing back.
+void SievedClusters::start(Search& search, Index id, Scope scope) const {
+  search.place = places_[id];
+  search.first_place = scope == Scope::later_ids ? search.place + 1 : 0;
+  search.best = {};
+  sieve_.aim_at(search.place, search.aim);
+  search.probe = sieve_.probe(search.aim, kInfinity);
+  Index before = search.place - 1;
+  while (before >= search.first_place && ids_[before] == kNobody) --before;
+  if (before >= search.first_place) offer(search, before);
+  Index after = search.place + 1;
+  while (after < n_places() && ids_[after] == kNobody) ++after;
+  if (after < n_places()) offer(search, after);
+}
+
+// Takes up to kMostProbes searches through some tiles.
+void SievedClusters::sift(Search* searches, int count, Span tiles) const {
+  const int n_probes = count == 1 ? 1 : kMostProbes;
+  simd::Probe probes[kMostProbes];
+  simd::Catch caught;
+  for (Index tile = std::max(tiles.begin, searches->first_place / kSievePoints); tile < tiles.end;
+       ++tile) {
+    if (std::all_of(searches, searches + count, [](const Search& s) { return s.is_over(); }))
+      return;
+    for (int q = 0; q < n_probes; ++q) probes[q] = searches[std::min(q, count - 1)].probe;
+    tile = sieve_.sift(tile, tiles.end, probes, n_probes, caught);
+    for (int q = 0; tile < tiles.end && q < count; ++q) {
+      Search& search = searches[q];
+      for (std::uint64_t lanes = caught.lanes[q]; lanes != 0; lanes &= lanes - 1) {
+        const int lane = __builtin_ctzll(lanes);
+        const Index place = tile * kSievePoints + lane;
+        // The probe may have narrowed since the tile was sifted.
+        if (place >= search.first_place && place != search.place &&
+            sieve_.catches(search.probe, place, caught.squares[q][lane]))
+          offer(search, place);
+      }
+    }
+  }
+}
+
+// Threads share out the tiles. However those are cut, the earliest of the closest wins.
+Neighbor SievedClusters::search_one(Index id, Scope scope) const {
+  Search search;
+  start(search, id, scope);
+  const Span tiles{search.first_place / kSievePoints, n_tiles()};
+  // A lone probe waits for memory about as long as it computes.
+  const int team =
+      team_size(context_, tiles.size(), 2 * cycles_per_pair_ * kSievePoints * tiles.size());
+  if (team == 1) {
+    sift(&search, 1, tiles);
+    return search.best;
+  }
+  std::vector<Neighbor> parts(team);
+  parallel_for(context_, team, team, [&](Index part, int /*thread*/) {
+    Search own = search;
+    sift(&own, 1, share_of(tiles, part, team));
+    parts[part] = own.best;
+  });
+  for (const Neighbor& part : parts) search.best.offer(part);
+  return search.best;
+}
+
+void SievedClusters::search_many(const Index* ids, Index count, Scope scope,
+                                 Neighbor* found) const {
+  const Index stretch = divide_up(kCachedFloats, (sieve_.width() + 1) * kSievePoints);
+  const auto make_batch = [&] { return std::vector<Search>(std::min(count, kBatch)); };
+  const Chunks chunks(count, cycles_per_pair_ * n_places() + 500, kMostProbes * 4);
+  for_chunks(context_, chunks, make_batch, [&](Span span, std::vector<Search>& batch) {
+    for (Index first = span.begin; first < span.end; first += kBatch) {
+      const Index size = std::min(kBatch, span.end - first);
+      for (Index i = 0; i < size; ++i) start(batch[i], ids[first + i], scope);
+      for (Index tile = batch[0].first_place / kSievePoints; tile < n_tiles(); tile += stretch)
+        for (Index i = 0; i < size; i += kMostProbes)
+          sift(&batch[i], static_cast<int>(std::min<Index>(kMostProbes, size - i)),
+               {tile, std::min(n_tiles(), tile + stretch)});
+      for (Index i = 0; i < size; ++i) found[first + i] = batch[i].best;
+    }
+  });
+}
+
+void SievedClusters::search(const Index* ids, Index count, Scope scope, Neighbor* found) {
+  if (n_gaps_ >= kSievePoints / 2 && n_gaps_ * kMostPlacesPerGap > n_places()) close_gaps();
+  if (count == 1) {
+    *found = search_one(*ids, scope);
+  } else {
+    search_many(ids, count, scope, found);
+  }
+}
+
+}  // namespace protosom::agglomerative

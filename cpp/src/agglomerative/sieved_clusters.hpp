@@ -1,0 +1,43 @@
+#pragma once
+#include "agglomerative/clusters.hpp"
+#include "agglomerative/sieve.hpp"
+#include "support/parallel.hpp"
+
+namespace protosom::agglomerative {
+
+/// Clusters with a centre and a spread each, whose dissimilarity is at least the squared distance
+/// of the centres over the sum of the spreads. Searches work out only those that this leaves open.
+class SievedClusters : public Clusters {
+ public:
+  void search(const Index* ids, Index count, Scope scope, Neighbor* found) final;
+
+ protected:
+  /// `cycles_per_pair` is a rough cost of searching, for each cluster passed.
+  SievedClusters(MatrixView centers, const std::vector<double>& spreads, double cycles_per_pair,
+                 const Context& context);
+
+  /// Records that `a` has absorbed `b`. Its spread is no greater than the greatest at the start.
+  void replace(Index a, Index b, const double* center, double spread);
+
+ private:
+  struct Search;
+
+  void close_gaps();
+  void start(Search& search, Index id, Scope scope) const;
+  void offer(Search& search, Index place) const;
+  void sift(Search* searches, int count, Span tiles) const;
+  [[nodiscard]] Neighbor search_one(Index id, Scope scope) const;
+  void search_many(const Index* ids, Index count, Scope scope, Neighbor* found) const;
+  [[nodiscard]] Index n_places() const { return static_cast<Index>(ids_.size()); }
+  [[nodiscard]] Index n_tiles() const { return divide_up(n_places(), kSievePoints); }
+
+  const Context& context_;
+  double cycles_per_pair_;
+  double widest_spread_;
+  Sieve sieve_;
+  std::vector<Index> ids_;     ///< By place in the sieve, increasing; kNobody in a gap.
+  std::vector<Index> places_;  ///< By id.
+  Index n_gaps_ = 0;
+};
+
+}  // namespace protosom::agglomerative

@@ -1,0 +1,34 @@
+#pragma once
+#include "agglomerative/clusters.hpp"
+
+namespace protosom::agglomerative {
+
+/// Clusters known by a condensed matrix of dissimilarities, which the Lance-Williams recurrence
+/// keeps up to date. For centroid, median and Ward these are squared heights.
+class StoredClusters final : public Clusters {
+ public:
+  /// Borrows the matrix, of distances or squared distances, and overwrites it.
+  StoredClusters(double* matrix, std::vector<double> weights, const LinkageOptions& options,
+                 const Context& context);
+
+  [[nodiscard]] double distance(Index a, Index b, double limit) const override;
+  void search(const Index* ids, Index count, Scope scope, Neighbor* found) override;
+  void merge(Index a, Index b) override;
+  [[nodiscard]] bool reducible() const override;
+
+ private:
+  void weigh_for_ward();
+  [[nodiscard]] Index place_of(Index id) const;
+  [[nodiscard]] Neighbor nearest(Index id, Scope scope) const;
+  template <class Coefficients>
+  void update(Index a, Index b, Span places, Coefficients coefficients_for);
+
+  double* matrix_;
+  Index count_;
+  std::vector<double> weights_;
+  const LinkageOptions& options_;
+  const Context& context_;
+  std::vector<Index> live_;  ///< Increasing ids.
+};
+
+}  // namespace protosom::agglomerative

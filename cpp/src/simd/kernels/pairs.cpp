@@ -1,0 +1,149 @@
+#include "simd/pairs.hpp"
+
+#include "simd/kernels/vector.hpp"
+
+namespace protosom::simd {
+namespace {
+
+constexpr int kFloats = kLanes<float>;
+constexpr int kDoubles = kLanes<double>;
+
+// A bit for each lane where a <= b.
+std::uint64_t lanes_at_most(Floats a, Floats b) {
+#if defined(__AVX512F__)
+  return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ);
+#elif defined(__AVX2__)
+  return _mm256_movemask_ps(reinterpret_cast<Floats>(a <= b));
+#elif defined(__SSE2__)
+  return _mm_movemask_ps(reinterpret_cast<Floats>(a <= b));
+#else
+  return sum_lanes((a <= b) & Ints{1, 2, 4, 8});
+#endif
+}
+
+// What a probe compares with its base.
+Floats excess(Floats squares, const Probe& probe, const float* reaches) {
+  return multiply_add(splat(-probe.slope), load(reaches), squares);
+}
+
+// Fills in the squares of one tile, and returns whether any probe catches a point there.
+template <int n_probes>
+bool sift_tile(const float* tile, Index width, const Probe* probes, Catch& caught) {
+  constexpr int n_vectors = kIsa == Isa::avx512 || n_probes == 1 ? 4 : 2;
+  std::uint64_t any = 0;
+  for (Index first = 0; first < kSievePoints; first += n_vectors * kFloats) {
+    Floats sums[n_probes][n_vectors] = {};
+    const float* line = tile + first;
+    Index j = 0;
+    do {
+#pragma GCC unroll 4
+      for (int q = 0; q < n_probes; ++q) {
+        for (int v = 0; v < n_vectors; ++v) {
+          const Floats gap = load(line + v * kFloats) - probes[q].point[j];
+          sums[q][v] = multiply_add(gap, gap, sums[q][v]);
+        }
+      }
+      line += kSievePoints;
+    } while (++j < width);
+#pragma GCC unroll 4
+    for (int q = 0; q < n_probes; ++q) {
+      Floats lowest = splat(__builtin_inff());
+      for (int v = 0; v < n_vectors; ++v) {
+        store(caught.squares[q] + first + v * kFloats, sums[q][v]);
+        lowest = min(lowest, excess(sums[q][v], probes[q], line + v * kFloats));
+      }
+      any |= lanes_at_most(lowest, splat(probes[q].base));
+    }
+  }
+  return any != 0;
+}
+
+Index sift(const float* tiles, Index width, Index begin, Index end, const Probe* probes,
+           int n_probes, Catch& caught) {
+  for (Index t = begin; t < end; ++t) {
+    const float* tile = tiles + t * (width + 1) * kSievePoints;
+    if (!(n_probes == 1 ? sift_tile<1>(tile, width, probes, caught)
+                        : sift_tile<kMostProbes>(tile, width, probes, caught)))
+      continue;
+    for (int q = 0; q < n_probes; ++q) {
+      caught.lanes[q] = 0;
+      for (Index i = 0; i < kSievePoints; i += kFloats) {
+        const Floats over =
+            excess(load(caught.squares[q] + i), probes[q], tile + width * kSievePoints + i);
+        caught.lanes[q] |= lanes_at_most(over, splat(probes[q].base)) << i;
+      }
+    }
+    return t;
+  }
+  return end;
+}
+
+template <Norm norm>
+Doubles add_gap(Doubles sum, Doubles gap) {
+  if constexpr (norm == Norm::largest) return max(sum, abs(gap));
+  return sum + (norm == Norm::magnitudes ? abs(gap) : gap * gap);
+}
+
+template <Norm norm>
+Doubles finish(Doubles sum) {
+  if constexpr (norm == Norm::root_of_squares)
+    for (int l = 0; l < kDoubles; ++l) sum[l] = __builtin_sqrt(sum[l]);
+  return norm == Norm::half_of_squares ? sum * 0.5 : sum;
+}
+
+// Takes the rows from `first`, `step` at a time so that their sums overlap, then what is left.
+template <Norm norm, int step = 4 * kDoubles>
+void measure_from(Index first, const double* row, const double* tiles, Index count, Index width,
+                  double* out) {
+  for (; first + step - kMostDoubleLanes < count; first += step) {
+    Doubles sums[step / kDoubles] = {};
+    const double* line = tiles + first * width;
+    for (Index j = 0; j < width; ++j, line += kMostDoubleLanes) {
+#pragma GCC unroll 4
+      for (int i = 0; i < step; i += kDoubles) {
+        const Index lane = i % kMostDoubleLanes;
+        sums[i / kDoubles] =
+            add_gap<norm>(sums[i / kDoubles], load(line + (i - lane) * width + lane) - row[j]);
+      }
+    }
+#pragma GCC unroll 4
+    for (int i = 0; i < step; i += kDoubles)
+      store(out + first + i, finish<norm>(sums[i / kDoubles]));
+  }
+  if constexpr (step > kMostDoubleLanes)
+    measure_from<norm, kMostDoubleLanes>(first, row, tiles, count, width, out);
+}
+
+void measure(const double* row, const double* tiles, Index count, Index width, Norm norm,
+             double* out) {
+  static constexpr decltype(&measure_from<Norm::squares>) by_norm[] = {
+      measure_from<Norm::squares>, measure_from<Norm::root_of_squares>,
+      measure_from<Norm::half_of_squares>, measure_from<Norm::magnitudes>,
+      measure_from<Norm::largest>};
+  by_norm[static_cast<int>(norm)](0, row, tiles, count, width, out);
+}
+
+void relax(const double* distances, Index count, Index source, double* keys, Index* origins) {
+  for (Index i = 0; i < count; i += kDoubles) {
+    const Doubles distance = load(distances + i);
+    const Doubles key = load(keys + i);
+    store(origins + i, distance < key ? splat(source) : load(origins + i));
+    store(keys + i, min(key, distance));
+  }
+}
+
+double least(const double* values, Index count) {
+  Doubles lowest = splat(__builtin_inf());
+  for (Index i = 0; i < count; i += kDoubles) lowest = min(lowest, load(values + i));
+  return min_lane(lowest);
+}
+
+}  // namespace
+
+template <>
+const PairKernels& compiled_table<PairKernels, kIsa>() {
+  static constexpr PairKernels table{sift, measure, relax, least};
+  return table;
+}
+
+}  // namespace protosom::simd
