@@ -9,6 +9,7 @@
 namespace protosom {
 namespace {
 
+using simd::kTileSide;
 using simd::kTileUnits;
 
 constexpr Index kFewestRowsToPack = 8;
@@ -24,8 +25,7 @@ Codebook::Codebook(MatrixView prototypes, Metric metric, const Rows& rows)
     : prototypes_(as_compared(prototypes, rows.width, metric)), metric_(metric) {
   if (rows.count < kFewestRowsToPack || rows.width > kWidestFiltered || !choose_frame()) return;
   packed_.width = rows.width;
-  packed_.places = round_up(std::llround(std::sqrt(prototypes.rows)), kTileUnits);
-  packed_.groups = divide_up(prototypes.rows, packed_.places);
+  choose_sides();
   pack_fine();
   if (metric != Metric::manhattan && rows.width >= kNarrowestCoarse &&
       prototypes.rows >= kFewestCoarse)
@@ -56,14 +56,33 @@ bool Codebook::choose_frame() {
   return true;
 }
 
+// A nearly square table with little padding: a group or a place costs about as much as a prototype.
+void Codebook::choose_sides() {
+  const auto cost = [](Index groups, Index places) { return groups * places + groups + places; };
+  const Index side = round_up(std::llround(std::sqrt(prototypes_.rows)), kTileSide);
+  for (Index places = side; places <= 2 * side; places += kTileSide) {
+    const Index groups = round_up(divide_up(prototypes_.rows, places), kTileSide);
+    if (places > side && cost(groups, places) >= cost(packed_.groups, packed_.places)) continue;
+    packed_.groups = groups;
+    packed_.places = places;
+  }
+}
+
+Index Codebook::slot(Index k) const {
+  const Index group = k / packed_.places;
+  const Index place = k % packed_.places;
+  const Index tile = (group / kTileSide * packed_.places + place) / kTileSide;
+  return tile * kTileUnits + group % kTileSide * kTileSide + place % kTileSide;
+}
+
 void Codebook::pack_fine() {
   const Index width = prototypes_.cols;
   const Index padded = packed_.groups * packed_.places;
   fine_.resize(padded * width);
   fine_bias_.assign(padded, static_cast<float>(kInfinity));
   for (Index k = 0; k < prototypes_.rows; ++k) {
-    fine_bias_[k] = 0;
-    float* out = &fine_[tiled_position(k, 0, width, kTileUnits)];
+    fine_bias_[slot(k)] = 0;
+    float* out = &fine_[tiled_position(slot(k), 0, width, kTileUnits)];
     for (Index j = 0; j < width; ++j) out[j * kTileUnits] = static_cast<float>(framed(k, j));
   }
   packed_.fine = fine_.data();
@@ -78,7 +97,7 @@ void Codebook::pack_coarse() {
   for (Index k = 0; k < prototypes_.rows; ++k) {
     double sum = 0;
     for (Index j = 0; j < width; ++j) sum += square(framed(k, j));
-    half_squares_[k] = static_cast<float>(sum / 2);
+    half_squares_[slot(k)] = static_cast<float>(sum / 2);
     longest = std::max(longest, sum);
   }
   packed_.radius = static_cast<float>(std::sqrt(longest));
@@ -89,7 +108,7 @@ void Codebook::pack_coarse() {
   coarse_.resize(padded * depth);
   double worst = 0;
   for (Index k = 0; k < prototypes_.rows; ++k) {
-    std::int32_t* out = &coarse_[tiled_position(k, 0, depth, kTileUnits)];
+    std::int32_t* out = &coarse_[tiled_position(slot(k), 0, depth, kTileUnits)];
     double error = 0;
     for (Index j = 0; j < width; ++j) {
       const double value = framed(k, j) * gain;

@@ -26,6 +26,9 @@ class Codebook {
 
  private:
   bool choose_frame();
+  void choose_sides();
+  /// Where prototype k comes in the packed arrays.
+  [[nodiscard]] Index slot(Index k) const;
   void pack_fine();
   void pack_coarse();
   /// Coordinate j of prototype k in the filters' frame.

@@ -16,20 +16,6 @@ void for_bits(const std::int32_t* words, Index n_words, Body body) {
       body(w * 32 + __builtin_ctz(bits));
 }
 
-// The position of the only bit set in a row's words; negative if there are several.
-Index only_bit(const std::int32_t* words, Index n_words) {
-  Index position = 0;
-  std::uint32_t others = 0;
-  bool seen = false;
-  for (Index w = 0; w < n_words; ++w) {
-    const std::uint32_t bits = words[w * kBlockRows];
-    others |= seen ? bits : bits & (bits - 1);
-    position += bits != 0 ? w * 32 + __builtin_ctz(bits) : 0;
-    seen |= bits != 0;
-  }
-  return others == 0 ? position : -1;
-}
-
 }  // namespace
 
 Searcher::Searcher(const Codebook& codebook)
@@ -42,6 +28,7 @@ Searcher::Searcher(const Codebook& codebook)
     fine_rows_.resize((packed.width + 1) * kBlockRows);
     minima_.resize((packed.groups + packed.places) * kBlockRows);
     shortlist_.resize((group_words_ + place_words_) * kBlockRows);
+    winners_.resize(kBlockRows);
   }
   if (codebook.has_coarse()) {
     coarse_rows_.resize(divide_up(packed.width, 2) * kBlockRows);
@@ -50,26 +37,36 @@ Searcher::Searcher(const Codebook& codebook)
 }
 
 simd::SearchScratch Searcher::scratch() {
-  return {fine_rows_.data(), coarse_rows_.data(), coarse_bias_.data(), minima_.data(),
-          shortlist_.data()};
+  return {fine_rows_.data(), coarse_rows_.data(), coarse_bias_.data(),
+          minima_.data(),    shortlist_.data(),   winners_.data()};
 }
 
 void Searcher::search(const Block& block, Label* best, Label* second) {
-  if (codebook_.has_fine()) {
-    const simd::FilterOptions options{codebook_.metric() == Metric::manhattan, second != nullptr};
-    kernels_.pack(block, codebook_.packed(), scratch());
-    if (!try_coarse(block, options, best)) {
-      kernels_.fine_filter(block, codebook_.packed(), options, scratch());
-      read_clear_winners(block.count, options.runner_up, best);
-    }
-  } else {
-    open_rows_.resize(block.count);
-    std::iota(open_rows_.begin(), open_rows_.end(), 0);
-  }
+  filter(block, {manhattan(), second != nullptr, nullptr, {}}, best);
   settle(block, best, second);
 }
 
-bool Searcher::try_coarse(const Block& block, simd::FilterOptions options, Label* best) {
+void Searcher::search_with_leads(const Block& block, Label* best, double* leads,
+                                 const simd::Upcoming& upcoming) {
+  filter(block, {manhattan(), false, leads_.data(), upcoming}, best);
+  settle(block, best, nullptr);
+  const double unit = codebook_.has_fine() ? 1 / codebook_.packed().scale : 0;
+  for (Index i = 0, count = block.count; i < count; ++i) leads[i] = leads_[i] * unit;
+}
+
+void Searcher::filter(const Block& block, const simd::FilterOptions& options, Label* best) {
+  if (!codebook_.has_fine()) {
+    open_rows_.resize(block.count);
+    std::iota(open_rows_.begin(), open_rows_.end(), 0);
+    return;
+  }
+  kernels_.pack(block, codebook_.packed(), scratch());
+  if (try_coarse(block, options, best)) return;
+  kernels_.fine_filter(block, codebook_.packed(), options, scratch());
+  read_clear_winners(block.count, options.runner_up, best);
+}
+
+bool Searcher::try_coarse(const Block& block, const simd::FilterOptions& options, Label* best) {
   if (!codebook_.has_coarse() || block.has_gaps) return false;
   if (coarse_pause_ > 0) {
     --coarse_pause_;
@@ -96,15 +93,16 @@ bool Searcher::try_coarse(const Block& block, simd::FilterOptions options, Label
 }
 
 void Searcher::read_clear_winners(Index count, bool runner_up, Label* best) {
-  const Index places = codebook_.packed().places;
+  std::copy_n(winners_.data(), count, best);
+  open_rows_.clear();
+  Label any_open = runner_up ? kNoLabel : 0;
+  for (Index i = 0; i < count; ++i) any_open |= best[i];
+  if (any_open >= 0) return;
   open_rows_.resize(count);
   Index n_open = 0;
   for (Index i = 0; i < count; ++i) {
-    const Index group = only_bit(&shortlist_[i], group_words_);
-    const Index place = only_bit(&shortlist_[group_words_ * kBlockRows + i], place_words_);
-    best[i] = static_cast<Label>(group * places + place);
     open_rows_[n_open] = i;
-    n_open += (group | place) < 0 || runner_up;
+    n_open += best[i] == kNoLabel || runner_up;
   }
   open_rows_.resize(n_open);
 }

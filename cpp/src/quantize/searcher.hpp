@@ -1,4 +1,6 @@
 #pragma once
+#include <array>
+
 #include "quantize/codebook.hpp"
 #include "quantize/metric.hpp"
 #include "quantize/row_reader.hpp"
@@ -14,17 +16,25 @@ class Searcher {
   /// Writes block.count labels to `best`, and to `second` unless it is null.
   void search(const Block& block, Label* best, Label* second = nullptr);
 
+  /// Like search(), and writes to `leads` a lower bound on how much farther than the best every
+  /// other prototype is from each row: 0 if none is known.
+  void search_with_leads(const Block& block, Label* best, double* leads,
+                         const simd::Upcoming& upcoming = {});
+
   /// Writes each row's distance to the prototype that `labels` gives it; NaN for kNoLabel.
   void measure(const Block& block, const Label* labels, double* distances) const;
 
  private:
+  /// Fills `best` and `open_rows_` as read_clear_winners() does.
+  void filter(const Block& block, const simd::FilterOptions& options, Label* best);
   /// Labels the rows whose shortlist has one entry, and lists the others in `open_rows_`.
   void read_clear_winners(Index count, bool runner_up, Label* best);
   /// Appends the row's shortlist to `candidates_`, in increasing order.
   void list_candidates(Index row);
-  bool try_coarse(const Block& block, simd::FilterOptions options, Label* best);
+  bool try_coarse(const Block& block, const simd::FilterOptions& options, Label* best);
   void settle(const Block& block, Label* best, Label* second);
   [[nodiscard]] simd::SearchScratch scratch();
+  [[nodiscard]] bool manhattan() const { return codebook_.metric() == Metric::manhattan; }
 
   const Codebook& codebook_;
   const simd::SearchKernels& kernels_;
@@ -33,7 +43,8 @@ class Searcher {
   int coarse_pause_ = 0;  ///< Blocks to go before the coarse filter gets another try.
 
   Buffer<float> fine_rows_;
-  Buffer<std::int32_t> coarse_rows_, coarse_bias_, minima_, shortlist_;
+  Buffer<std::int32_t> coarse_rows_, coarse_bias_, minima_, shortlist_, winners_;
+  std::array<float, kBlockRows> leads_{};
   std::vector<Index> open_rows_;
   std::vector<Label> candidates_;
   std::vector<Pair> pairs_;

@@ -12,18 +12,20 @@
 
 namespace protosom::simd {
 
-/// Prototypes are scored this many at a time, and stored interleaved by as many.
-inline constexpr Index kTileUnits = 4;
+/// Prototypes are scored, and stored interleaved, in square tiles of this many groups and places.
+inline constexpr Index kTileSide = 2;
+inline constexpr Index kTileUnits = kTileSide * kTileSide;
 
 /// The length to which the longest row and prototype are scaled before they are rounded to 16
 /// bits. Scores stay below 1.5 times its square, inside 32 bits.
 inline constexpr float kCoarseLength = 32000;
 
-/// Prototypes, centred and scaled to about unit size. Each array is padded to groups x places.
+/// Prototypes, centred and scaled to about unit size. Each array is padded to groups x places,
+/// and ordered tile by tile.
 struct PackedPrototypes {
   Index width;
-  Index groups;
-  Index places;          ///< A multiple of kTileUnits. Prototype k is in group k / places.
+  Index groups;          ///< A multiple of kTileSide.
+  Index places;          ///< Likewise. Prototype k is in group k / places.
   const double* center;  ///< width.
   double scale;          ///< A power of two.
 
@@ -44,21 +46,35 @@ struct SearchScratch {
   void* minima;               ///< groups + places lines of 32-bit scores.
   /// The result: a bit for each shortlisted group, 32 to a line, then likewise for the places.
   std::int32_t* shortlist;
+  Label* winners;  ///< A line: the only prototype on the shortlist, or kNoLabel if it has several.
+};
+
+/// Scattered rows that will be read next. A filter has them fetched while it computes.
+struct Upcoming {
+  const char* const* rows = nullptr;
+  Index count = 0;
+  Index row_bytes = 0;
 };
 
 struct FilterOptions {
   bool manhattan;
   bool runner_up;  ///< Shortlist the second best too.
+  /// If not null, receives a line: how much farther than the best every other prototype is, at the
+  /// least, after scaling. It is 0 where the filter cannot tell.
+  float* leads;
+  Upcoming upcoming;
 };
 
 struct SearchKernels {
   /// Centres, scales and transposes a block into `fine_rows`, for either filter.
   void (*pack)(const Block&, const PackedPrototypes&, const SearchScratch&);
   /// Scores by differences in float. Takes gaps and both metrics.
-  void (*fine_filter)(const Block&, const PackedPrototypes&, FilterOptions, const SearchScratch&);
+  void (*fine_filter)(const Block&, const PackedPrototypes&, const FilterOptions&,
+                      const SearchScratch&);
   /// Scores by dot products of 16-bit integers: twice as fast, with longer shortlists. Euclidean,
   /// without gaps. Returns false, with no shortlist, if a row is too far out to be scaled.
-  bool (*coarse_filter)(const Block&, const PackedPrototypes&, FilterOptions, const SearchScratch&);
+  bool (*coarse_filter)(const Block&, const PackedPrototypes&, const FilterOptions&,
+                        const SearchScratch&);
 
   /// Sums (x - m)^2 or |x - m| exactly as a plain scan would, skipping gaps, from one row to
   /// `count` prototypes stored in tiles of width x kMostDoubleLanes. `out` is padded to whole
