@@ -17,8 +17,12 @@ double sum_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0);
 }
 
-void check(const Rows& rows, const KMeansOptions& options) {
+void require_plain(const Rows& rows) {
   require(!rows.allow_gaps && !rows.unit_length, "k-means takes neither gaps nor unit-length rows");
+}
+
+void check(const Rows& rows, const KMeansOptions& options) {
+  require_plain(rows);
   require(options.n_clusters > 0 && options.n_clusters <= INT32_MAX, "n_clusters must be 1 to ",
           INT32_MAX, ", got ", options.n_clusters);
   const Index present = rows.count_present();
@@ -52,10 +56,10 @@ KMeans lloyd(const Rows& rows, Matrix centers, Index max_iter, double least_move
              const Context& context) {
   if (rows.is_float) round_to_float(centers);
   KMeans result;
-  Partition partition(rows, context);
+  Partition partition(rows, centers.rows, context);
   partition.assign(centers);
   for (bool settled = false; !settled && result.n_iter < max_iter;) {
-    partition.fill_empty(centers);
+    partition.fill_empty();
     settled = update_kmeans(centers, partition.totals(), rows.is_float) <= least_move;
     ++result.n_iter;
     if (partition.assign(centers) == 0 && !settled && result.n_iter < max_iter) {
@@ -118,7 +122,7 @@ KMeans kmeans(const Rows& rows, const KMeansOptions& options, const Context& con
 Totals condense(const Rows& rows, MatrixView centers, Index size, std::uint64_t seed,
                 const Context& context) {
   require(size > 0, "size must be positive, got ", size);
-  require(!rows.allow_gaps && !rows.unit_length, "k-means takes neither gaps nor unit-length rows");
+  require_plain(rows);
   NearestOptions options;
   options.distances = true;
   Nearest found = nearest(rows, centers, options, context);

@@ -1,28 +1,46 @@
 #pragma once
 #include "protosom/accumulate.hpp"
+#include "quantize/searcher.hpp"
 
 namespace protosom {
 
+/// The rows' labels and the clusters' totals, kept up to date as the centres move.
+///
+/// It gives the labels that summarise() would, but reads few rows (after Hamerly, 2010). A search
+/// also bounds a row's lead: how much farther its second centre is than its first. An update can
+/// wear that lead down by no more than the move of the row's centre plus the largest move of
+/// another. Each cluster has a clock that adds up this wear, and each row an expiry on that clock,
+/// before which it is left alone. The totals follow from the rows that changed cluster.
 class Partition {
  public:
-  Partition(const Rows& rows, const Context& context)
-      : rows_(rows), context_(context), labels_(rows.count, kNoLabel) {}
+  Partition(const Rows& rows, Index n_clusters, const Context& context);
 
-  Index assign(const Matrix& centers) {
-    Summary summary = summarise(rows_, centers, Metric::euclidean, labels_.data(), context_);
-    totals_ = std::move(summary.totals);
-    return summary.n_changed;
-  }
-  void fill_empty(const Matrix& centers);
+  /// Gives each row its nearest centre. Returns how many rows of positive weight changed.
+  Index assign(const Matrix& centers);
+  /// Hands rows to the clusters that assign() left empty.
+  void fill_empty();
 
   [[nodiscard]] const Totals& totals() const { return totals_; }
   [[nodiscard]] std::vector<Label> take_labels() { return std::move(labels_); }
 
  private:
+  struct Changes;
+  struct Scratch;
+
+  void advance_clocks(const Matrix& centers);
+  void assign_span(Span span, Scratch& scratch, Changes& changes);
+  /// Whether a cluster has lost rows so much larger than it is now that their rounding would show.
+  [[nodiscard]] bool totals_are_worn() const;
+  void recount();
+
   const Rows& rows_;
   const Context& context_;
+  Matrix centers_;
   std::vector<Label> labels_;
+  std::vector<double> expiries_;
+  std::vector<double> clocks_;
   Totals totals_;
+  Sums lost_;  ///< Per cluster: w, then w |x|_1, over the rows that left since a recount.
 };
 
 }  // namespace protosom

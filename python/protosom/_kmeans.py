@@ -1,0 +1,331 @@
+"""k-means, with scikit-learn's interface."""
+
+import warnings
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import issparse
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    ClusterMixin,
+    TransformerMixin,
+)
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from protosom import _core
+from protosom._arguments import (
+    check_choice,
+    check_flag,
+    check_integer,
+    check_number,
+    check_numbers,
+    check_threads,
+    check_weights,
+    draw_seed,
+)
+from protosom._inputs import check_table, naming_columns
+from protosom._progress import progress_bar
+from protosom._types import Doubles, Floats, Labels, RandomState, Table
+
+if TYPE_CHECKING:
+    from protosom._core.kmeans import Fitted
+
+# A stream is remembered as this many weighted cells, and rows wait until they
+# double that number.
+CELLS_PER_CLUSTER = 40
+FEWEST_CELLS = 1000
+# A new start renumbers a stream's clusters, so it must gain this share of inertia.
+LEAST_GAIN_OF_RESTART = 0.01
+
+
+class KMeans(
+    ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator
+):
+    """Exact k-means on dense rows: a replacement for scikit-learn's.
+
+    Parameters
+    ----------
+    n_clusters : int, default=8
+    init : {"k-means++", "random"}, array-like or callable, default="k-means++"
+        Greedy k-means++, rows drawn by weight, centres of shape (n_clusters,
+        n_features), or ``init(X, n_clusters, random_state=...)`` returning them.
+    n_init : int or "auto", default="auto"
+        Starts to try; the least inertia wins. "auto" is 10 for "random" and for a
+        callable, otherwise 1.
+    max_iter : int, default=300
+        Most updates of the centres, per start.
+    tol : float, default=0
+        0 runs until no label changes. Otherwise also stop when the centres' squared
+        moves add up to this share of the columns' mean variance.
+    verbose : bool or int, default=False
+        Show a progress bar on stderr.
+    random_state : int, NumPy generator or None, default=None
+    copy_x : bool, default=True
+        Has no effect: the table is neither copied nor changed.
+    algorithm : {"lloyd", "elkan"}, default="lloyd"
+        Has no effect: both name one result, and bounds are always used.
+    n_threads : int or None, default=None
+        Affects speed, never the result.
+
+    Attributes
+    ----------
+    cluster_centers_ : ndarray of shape (n_clusters, n_features)
+    labels_ : ndarray of shape (n_samples,)
+        What `predict` gives for the rows last fitted.
+    inertia_ : float
+        Their weighted sum of squared distances to their centres.
+    n_iter_ : int
+
+    Examples
+    --------
+    >>> from protosom import KMeans
+    >>> model = KMeans(2, init=[[0], [5]]).fit([[0], [2], [7], [9]])
+    >>> model.cluster_centers_
+    array([[1.],
+           [8.]])
+    >>> model.predict([[3], [6]]).tolist()
+    [0, 1]
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        init: str | ArrayLike | Callable[..., ArrayLike] = "k-means++",
+        n_init: int | str = "auto",
+        max_iter: int = 300,
+        tol: float = 0,
+        verbose: bool | int = False,
+        random_state: RandomState = None,
+        copy_x: bool = True,
+        algorithm: str = "lloyd",
+        n_threads: int | None = None,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.verbose = verbose
+        self.random_state = random_state
+        self.copy_x = copy_x
+        self.algorithm = algorithm
+        self.n_threads = n_threads
+
+    def fit(
+        self, X: Table, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Cluster the rows of `X`; `y` is ignored."""
+        table = self._table(X, reset=True)
+        weights = check_weights(sample_weight, len(table))
+        fitted = self._run_starts(table, weights, draw_seed(self.random_state))
+        self._store(fitted, table)
+        # Should `partial_fit` follow, the clusters stand for their rows.
+        self._cells: tuple[Floats, Doubles] = self.cluster_centers_, fitted["weights"]
+        self._n_batches = 1
+        n_found = np.count_nonzero(fitted["weights"])
+        if n_found < self.n_clusters:
+            warnings.warn(
+                f"Number of distinct clusters ({n_found}) found smaller than "
+                f"n_clusters ({self.n_clusters}): X may have too few distinct rows.",
+                ConvergenceWarning,
+                stacklevel=2,
+            )
+        return self
+
+    def partial_fit(
+        self, X: Table, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Learn from one more batch of a stream, in any order of rows.
+
+        Earlier batches are remembered as a bounded number of weighted cells, and
+        the centres are fitted to these and the batch together. The first batch needs
+        `n_clusters` rows. `labels_` and `inertia_` are those of the batch.
+        """
+        first = not self.__sklearn_is_fitted__()
+        table = self._table(X, reset=first)
+        weights = check_weights(sample_weight, len(table))
+        n_batches = 0 if first else self._n_batches
+        seed = (draw_seed(self.random_state) + n_batches) % 2**64
+        pool, mass = table, np.ones(len(table)) if weights is None else weights
+        if first:
+            fitted = self._run_starts(pool, mass, seed)
+        else:
+            # The batch goes first, so that an error gives a bad row its own number.
+            pool = np.vstack([pool, self._cells[0]], dtype=self.cluster_centers_.dtype)
+            mass = np.concatenate([mass, self._cells[1]])
+            fitted = self._resume(pool, mass, seed)
+        cells = self._condense(pool, mass, fitted["centers"], seed)
+        labels, inertia = self._assign(table, weights, fitted["centers"])
+        self._store({**fitted, "labels": labels, "inertia": inertia}, pool)
+        self._cells, self._n_batches = cells, n_batches + 1
+        return self
+
+    def predict(self, X: Table) -> Labels:
+        """Return each row's nearest centre, the lowest on ties."""
+        rows = _core.Rows(self._table(X, reset=False))
+        with naming_columns(self):
+            return _core.quantize.nearest(
+                rows, self.cluster_centers_, n_threads=check_threads(self.n_threads)
+            )[0]
+
+    def fit_predict(
+        self, X: Table, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> Labels:
+        """Cluster the rows and return `labels_`."""
+        return self.fit(X, sample_weight=sample_weight).labels_
+
+    def fit_transform(
+        self, X: Table, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> Floats:
+        """Cluster the rows and return their distances to the centres."""
+        return self.fit(X, sample_weight=sample_weight).transform(X)
+
+    def transform(self, X: Table) -> Floats:
+        """Return the distance from each row to each centre."""
+        rows = _core.Rows(self._table(X, reset=False))
+        with naming_columns(self):
+            return _core.quantize.distances(
+                rows, self.cluster_centers_, n_threads=check_threads(self.n_threads)
+            )
+
+    def score(
+        self, X: Table, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """Return minus the inertia of the rows of `X`."""
+        table = self._table(X, reset=False)
+        weights = check_weights(sample_weight, len(table))
+        return -self._assign(table, weights, self.cluster_centers_)[1]
+
+    def _table(self, X: Table, *, reset: bool) -> Floats:
+        if issparse(X):
+            raise TypeError("X is sparse, and KMeans takes dense rows: use X.toarray()")
+        if not reset and not self.__sklearn_is_fitted__():
+            check_is_fitted(self)
+        return check_table(self, X, reset=reset)
+
+    def _assign(
+        self, table: Floats, weights: Doubles | None, centers: Floats
+    ) -> tuple[Labels, float]:
+        with naming_columns(self):
+            labels, _, distances = _core.quantize.nearest(
+                _core.Rows(table),
+                centers,
+                distances=True,
+                n_threads=check_threads(self.n_threads),
+            )
+        squares = distances**2 if weights is None else weights * distances**2
+        return labels, float(squares.sum())
+
+    def _run_starts(
+        self, table: Floats, weights: Doubles | None, seed: int
+    ) -> "Fitted":
+        check_flag("copy_x", self.copy_x)
+        check_choice("algorithm", self.algorithm, ["lloyd", "elkan"])
+        n_clusters = check_integer("n_clusters", self.n_clusters)
+        rows, init, n_starts = _core.Rows(table, weights), self.init, self._n_starts()
+        if isinstance(init, str):
+            return self._run(rows, init, seed, n_starts)
+        if not callable(init):
+            return self._run(rows, _check_centers(init), seed)
+        generator = np.random.RandomState(divmod(seed, 2**32))
+        starts = (
+            _check_centers(init(table, n_clusters, random_state=generator))
+            for _ in range(n_starts)
+        )
+        fits = (self._run(rows, start, seed) for start in starts)
+        return min(fits, key=lambda fitted: fitted["inertia"])
+
+    def _n_starts(self) -> int:
+        if not isinstance(self.n_init, str):
+            return check_integer("n_init", self.n_init)
+        check_choice("n_init", self.n_init, ["auto"])
+        is_random = isinstance(self.init, str) and self.init == "random"
+        return 10 if is_random or callable(self.init) else 1
+
+    def _run(
+        self, rows: _core.Rows, init: str | Doubles, seed: int, n_starts: int = 1
+    ) -> "Fitted":
+        with (
+            naming_columns(self),
+            progress_bar(self.verbose, "k-means", "iteration") as progress,
+        ):
+            return _core.kmeans.fit(
+                rows,
+                check_integer("n_clusters", self.n_clusters),
+                init=init,
+                n_starts=n_starts,
+                max_iter=check_integer("max_iter", self.max_iter),
+                tol=check_number("tol", self.tol),
+                seed=seed,
+                n_threads=check_threads(self.n_threads),
+                progress=progress,
+            )
+
+    def _resume(self, pool: Floats, mass: Doubles, seed: int) -> "Fitted":
+        """Go on from the present centres, unless the stream has left them behind."""
+        if self.n_clusters != len(self.cluster_centers_):
+            raise ValueError(
+                f"n_clusters is now {self.n_clusters}, but the stream began with "
+                f"{len(self.cluster_centers_)}: call fit to start again"
+            )
+        # Few distinct rows make few cells, and a fit needs a row per cluster.
+        n_copies = -(-self.n_clusters // int(np.count_nonzero(mass)))
+        if n_copies > 1:
+            pool, mass = np.tile(pool, (n_copies, 1)), np.tile(mass, n_copies)
+        rows = _core.Rows(pool, mass)
+        resumed = self._run(rows, _check_centers(self.cluster_centers_), seed)
+        restarted = self._run(rows, "k-means++", seed)
+        gain = resumed["inertia"] - restarted["inertia"]
+        better = gain > LEAST_GAIN_OF_RESTART * resumed["inertia"]
+        return restarted if better else resumed
+
+    def _condense(
+        self, pool: Floats, mass: Doubles, centers: Doubles, seed: int
+    ) -> tuple[Floats, Doubles]:
+        size = max(FEWEST_CELLS, CELLS_PER_CLUSTER * len(centers))
+        if len(pool) > 2 * size:
+            pool, mass = _core.kmeans.condense(
+                _core.Rows(pool, mass),
+                centers,
+                size,
+                seed=seed,
+                n_threads=check_threads(self.n_threads),
+            )
+        return pool[mass > 0], mass[mass > 0]
+
+    def _store(self, fitted: "Fitted", table: Floats) -> None:
+        self.cluster_centers_: Floats = fitted["centers"].astype(table.dtype)
+        self.labels_ = fitted["labels"]
+        self.inertia_ = fitted["inertia"]
+        self.n_iter_ = fitted["n_iter"]
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.cluster_centers_)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "cluster_centers_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+def _check_centers(init: object) -> Doubles:
+    centers = check_numbers("init", init)
+    if centers.ndim != 2:
+        raise ValueError(
+            f"init must be a name, a callable or a row per centre, got {init!r:.80}"
+        )
+    if not np.isfinite(centers).all():
+        raise ValueError(
+            f"init must be finite, got {centers[~np.isfinite(centers)][0]}"
+        )
+    return centers
