@@ -54,12 +54,16 @@ def select_columns(X: Table, names: Sequence[str]) -> Table:
 
 
 @contextmanager
-def naming_columns(estimator: BaseEstimator) -> Iterator[None]:
-    """Turn the core's column numbers, in its errors, into the estimator's names."""
+def naming_columns(source: BaseEstimator | Sequence[str]) -> Iterator[None]:
+    """Turn column numbers in the core's errors into these names, or an estimator's."""
     try:
         yield
     except ValueError as error:
-        names = getattr(estimator, "feature_names_in_", None)
+        names = (
+            source
+            if isinstance(source, Sequence)
+            else getattr(source, "feature_names_in_", None)
+        )
         if names is None:
             raise
         named = re.sub(

@@ -33,9 +33,7 @@ Totals accumulate(const Rows& rows, const Label* labels, Index n_classes,
       context, Chunks(rows.count, cycles, std::max(kBlockRows, kFewestRowsPerClass * n_classes)),
       [&] { return Totals(n_classes, rows.width, options); }, [&] { return RowReader(rows); },
       [&](Span span, RowReader& reader, Totals& part) {
-        for (Index i = span.begin; labels && i < span.end; ++i)
-          if (labels[i] < kNoLabel || labels[i] >= n_classes)
-            refuse("row ", i, " has label ", labels[i], ", outside -1 to ", n_classes - 1);
+        for (Index i = span.begin; labels && i < span.end; ++i) require_label(labels, i, n_classes);
         reader.for_blocks(span, [&](const Block& block, Index first) {
           add_block(part, block, labels ? labels + first : first_class, weights_from(rows, first),
                     options.centers.data);

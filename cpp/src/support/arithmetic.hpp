@@ -1,5 +1,7 @@
 #pragma once
+#include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include "protosom/matrix.hpp"
 
@@ -11,6 +13,15 @@ inline constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 constexpr Index divide_up(Index n, Index step) { return (n + step - 1) / step; }
 constexpr Index round_up(Index n, Index step) { return divide_up(n, step) * step; }
 constexpr double square(double x) { return x * x; }
+
+/// The positions of the values from least to greatest, equal ones in their own order.
+inline std::vector<Index> increasing_order(const std::vector<double>& values) {
+  std::vector<Index> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](Index a, Index b) { return values[a] < values[b]; });
+  return order;
+}
 
 /// Rounds every value to the nearest float.
 inline void round_to_float(Matrix& matrix) {

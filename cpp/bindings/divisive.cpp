@@ -1,0 +1,38 @@
+#include "protosom/divisive.hpp"
+
+#include "tree.hpp"
+
+namespace protosom::python {
+namespace {
+
+py::tuple divide_rows(const HeldRows& rows, const VariableTuples& variables, Index n_classes,
+                      bool scale, int n_threads, const Progress& progress) {
+  const DivisiveOptions options{n_classes, scale, variables_from(variables), {}};
+  Division division = unlocked(
+      n_threads, [&](const Context& context) { return divide(rows, options, context); }, progress);
+  return py::make_tuple(as_tuples(division.tree.splits),
+                        adopt(std::move(division.tree.node_labels)),
+                        adopt(std::move(division.labels)), division.total_inertia);
+}
+
+py::array apply(const HeldRows& rows, const VariableTuples& variables, const SplitTuples& splits,
+                const Array<Label>& node_labels, bool skip_empty, int n_threads) {
+  const Tree tree{variables_from(variables),
+                  splits_from(splits),
+                  {node_labels.data(), node_labels.data() + node_labels.size()}};
+  return adopt(unlocked(n_threads, [&](const Context& context) {
+    return apply_tree(tree, rows, skip_empty, context);
+  }));
+}
+
+void bind(py::module_& m) {
+  m.def("divide", &divide_rows, "rows"_a, "variables"_a, "n_classes"_a, py::kw_only(), "scale"_a,
+        "n_threads"_a, "progress"_a);
+  m.def("apply", &apply, "rows"_a, "variables"_a, "splits"_a, "node_labels"_a, py::kw_only(),
+        "skip_empty"_a, "n_threads"_a);
+}
+
+const Topic topic("divisive", bind);
+
+}  // namespace
+}  // namespace protosom::python

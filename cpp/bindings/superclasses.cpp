@@ -1,0 +1,108 @@
+#include "protosom/superclasses.hpp"
+
+#include "grid.hpp"
+#include "protosom/rules.hpp"
+#include "tree.hpp"
+
+namespace protosom::python {
+namespace {
+
+constexpr std::pair<const char*, Matrix MicroClasses::*> kMatrices[] = {
+    {"observed", &MicroClasses::observed},   {"means", &MicroClasses::means},
+    {"variances", &MicroClasses::variances}, {"lows", &MicroClasses::lows},
+    {"highs", &MicroClasses::highs},         {"scatter", &MicroClasses::scatter}};
+
+py::dict summarise_classes(const HeldRows& rows, const Array<Label>& labels, Index n_classes,
+                           double quantile, bool scatter, int n_threads) {
+  const Label* classes = sized(labels, rows.count, "labels");
+  MicroClasses micro = unlocked(n_threads, [&](const Context& context) {
+    return micro_classes(rows, classes, n_classes, {quantile, scatter}, context);
+  });
+  py::dict result("counts"_a = adopt(std::move(micro.counts)),
+                  "weights"_a = adopt(std::move(micro.weights)));
+  for (const auto& [name, member] : kMatrices) result[name] = adopt(std::move(micro.*member));
+  return result;
+}
+
+MicroClasses micro_classes_from(const py::dict& arrays) {
+  MicroClasses micro;
+  micro.counts = arrays["counts"].cast<std::vector<Index>>();
+  micro.weights = arrays["weights"].cast<std::vector<double>>();
+  for (const auto& [name, member] : kMatrices)
+    micro.*member = Matrix(view(arrays[name].cast<Array<double>>()));
+  return micro;
+}
+
+py::dict join(const py::dict& arrays, const Array<double>& prototypes, const py::object& grid,
+              Index n_classes, const py::object& method, bool intervals, bool equal_units,
+              bool frequency_weights, bool contiguous, Index least_rows, double least_share,
+              int n_threads) {
+  const int chosen = choose<int>("method", method,
+                                 {"single", "complete", "average", "weighted", "centroid", "median",
+                                  "ward", "flexible", "likelihood_ratio", "divisive"});
+  const int n_linkages = static_cast<int>(LinkageMethod::flexible) + 1;
+  const Hierarchy hierarchy = chosen < n_linkages    ? Hierarchy::linkage
+                              : chosen == n_linkages ? Hierarchy::likelihood_ratio
+                              : intervals            ? Hierarchy::divisive_intervals
+                                                     : Hierarchy::divisive_means;
+  const SuperClassOptions options{
+      n_classes,   hierarchy,         static_cast<LinkageMethod>(chosen % n_linkages),
+      equal_units, frequency_weights, contiguous,
+      least_rows,  least_share};
+  const MicroClasses micro = micro_classes_from(arrays);
+  const MatrixView codebook = view(prototypes);
+  const Grid map = grid_from(grid);
+  SuperClasses classes = unlocked(n_threads, [&](const Context& context) {
+    return join_units(micro, codebook, map, options, context);
+  });
+  return py::dict("unit_labels"_a = adopt(std::move(classes.unit_labels)),
+                  "n_classes"_a = classes.n_classes, "splits"_a = as_tuples(classes.tree.splits),
+                  "node_labels"_a = adopt(std::move(classes.tree.node_labels)),
+                  "linkage"_a = adopt(std::move(classes.linkage)),
+                  "explained"_a = adopt(std::move(classes.explained)),
+                  "silhouettes"_a = adopt(std::move(classes.silhouettes)),
+                  "natural_groups"_a = classes.natural_groups);
+}
+
+py::tuple rules(const HeldRows& rows, const Array<Label>& labels, Index n_classes,
+                const VariableTuples& variables,
+                const std::optional<std::pair<SplitTuples, std::vector<Label>>>& guide,
+                double least, const std::optional<Array<double>>& sizes, int n_threads) {
+  const Label* classes = sized(labels, rows.count, "labels");
+  const Tree shape = guide ? Tree{{}, splits_from(guide->first), guide->second} : Tree();
+  const RuleOptions options{variables_from(variables),
+                            guide ? &shape : nullptr,
+                            {least, sized(sizes, rows.count, "sizes")}};
+  Rules found = unlocked(n_threads, [&](const Context& context) {
+    return find_rules(rows, classes, n_classes, options, context);
+  });
+  return py::make_tuple(as_tuples(found.tree.splits), adopt(std::move(found.tree.node_labels)),
+                        adopt(std::move(found.leaves)));
+}
+
+py::tuple sample(const Array<Label>& labels, const std::optional<Array<double>>& weights,
+                 Index n_classes, Index size) {
+  const Label* classes = sized(labels, labels.size(), "labels");
+  const double* row_weights = sized(weights, labels.size(), "weights");
+  const Index n_rows = labels.size();
+  Sample drawn = unlocked(1, [&](const Context&) {
+    return sample_by_class(classes, row_weights, n_rows, n_classes, size);
+  });
+  return py::make_tuple(adopt(std::move(drawn.rows)), adopt(std::move(drawn.stand_for)));
+}
+
+void bind(py::module_& m) {
+  m.def("micro_classes", &summarise_classes, "rows"_a, "labels"_a, "n_classes"_a, py::kw_only(),
+        "quantile"_a = 0, "scatter"_a = false, "n_threads"_a);
+  m.def("join_units", &join, "micro"_a, "prototypes"_a, "grid"_a, py::kw_only(), "n_classes"_a,
+        "method"_a, "intervals"_a, "equal_units"_a, "frequency_weights"_a, "contiguous"_a,
+        "least_rows"_a, "least_share"_a, "n_threads"_a);
+  m.def("find_rules", &rules, "rows"_a, "labels"_a, "n_classes"_a, "variables"_a, py::kw_only(),
+        "guide"_a, "least"_a, "sizes"_a, "n_threads"_a);
+  m.def("sample_by_class", &sample, "labels"_a, "weights"_a, "n_classes"_a, "size"_a);
+}
+
+const Topic topic("superclasses", bind);
+
+}  // namespace
+}  // namespace protosom::python

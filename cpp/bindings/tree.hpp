@@ -1,0 +1,38 @@
+#pragma once
+#include "common.hpp"
+#include "protosom/tree.hpp"
+
+// Trees cross as plain tuples, so that a fitted model holds no C++ object.
+
+namespace protosom::python {
+
+/// (kind, column, n_levels) for each variable.
+using VariableTuples = std::vector<std::tuple<py::object, Index, Index>>;
+/// (node, variable, threshold, missing_is_yes, yes_codes, height) for each split.
+using SplitTuples = std::vector<std::tuple<Index, Index, double, bool, std::vector<bool>, double>>;
+
+inline std::vector<Variable> variables_from(const VariableTuples& tuples) {
+  std::vector<Variable> variables;
+  for (const auto& [kind, column, n_levels] : tuples)
+    variables.push_back(
+        {choose<VariableKind>("kind", kind, {"numeric", "interval", "ordinal", "nominal"}), column,
+         n_levels});
+  return variables;
+}
+
+inline std::vector<Split> splits_from(const SplitTuples& tuples) {
+  std::vector<Split> splits;
+  for (const auto& [node, variable, threshold, missing_is_yes, yes_codes, height] : tuples)
+    splits.push_back({node, {variable, threshold, missing_is_yes, yes_codes}, height});
+  return splits;
+}
+
+inline SplitTuples as_tuples(const std::vector<Split>& splits) {
+  SplitTuples tuples;
+  for (const auto& [node, question, height] : splits)
+    tuples.emplace_back(node, question.variable, question.threshold, question.missing_is_yes,
+                        question.yes_codes, height);
+  return tuples;
+}
+
+}  // namespace protosom::python

@@ -1,0 +1,83 @@
+#pragma once
+#include "divisive/sort.hpp"
+#include "protosom/divisive.hpp"
+#include "support/buffer.hpp"
+#include "support/parallel.hpp"
+
+namespace protosom {
+
+/// Most cells in a copy that a tree is grown on.
+inline constexpr Index kMostTreeCells = Index{1} << 30;
+
+/// The rows of a node that share a category.
+struct Level {
+  Index code;
+  Span span;
+};
+
+/// What a tree is grown on: some rows of a table, numbered anew from 0 and sorted once by each
+/// variable. A node is a span, which holds the same rows in every variable's order.
+class SortedTable {
+ public:
+  /// Takes the rows for which `kept` is true. A missing number becomes its variable's mean.
+  SortedTable(const Rows& rows, std::vector<Variable> variables, const std::vector<bool>& kept,
+              const SizeFloor& floor, const Context& context);
+
+  [[nodiscard]] Index count() const { return static_cast<Index>(sources_.size()); }
+  [[nodiscard]] Index n_variables() const { return static_cast<Index>(variables_.size()); }
+  [[nodiscard]] const std::vector<Variable>& variables() const { return variables_; }
+  /// Each row's index in the original table.
+  [[nodiscard]] const std::vector<Index>& sources() const { return sources_; }
+  /// Proportional to the original weights; exactly 1 if there were none.
+  [[nodiscard]] const std::vector<double>& weights() const { return weights_; }
+  [[nodiscard]] bool weighted() const { return weighted_; }
+  [[nodiscard]] double total_weight() const { return total_weight_; }
+  [[nodiscard]] const double* values(Index variable) const { return &values_[variable * count()]; }
+  [[nodiscard]] double mean(Index variable) const { return means_[variable]; }
+  [[nodiscard]] const Ranked* order(Index variable) const { return &orders_[variable * count()]; }
+
+  /// The floor, and what a row adds towards it.
+  [[nodiscard]] double least_size() const { return least_size_; }
+  [[nodiscard]] double size(Index row) const { return sizes_.empty() ? 1 : sizes_[row]; }
+  [[nodiscard]] double size(Index variable, Span span) const;
+  [[nodiscard]] double weight(Index variable, Span span) const;
+
+  /// The categories present in a node, by increasing code.
+  [[nodiscard]] std::vector<Level> levels(Index variable, Span node) const;
+
+  /// The question that says yes to a node's rows before `position` in the variable's order.
+  [[nodiscard]] Question number_question(Index variable, Index position) const;
+  /// The question that says yes to the levels marked in `yes`. Others follow the heavier side, save
+  /// those whose side an ordinal variable's order settles.
+  [[nodiscard]] Question category_question(Index variable, const std::vector<Level>& levels,
+                                           const std::vector<bool>& yes) const;
+
+  /// Moves a node's "yes" rows before its "no" rows, and returns the two children.
+  std::pair<Span, Span> split(Span node, const Question& question, const Context& context);
+
+ private:
+  void read_values(const Rows& rows, const Context& context);
+  void fill_and_sort(Index variable, Ranked* scratch);
+
+  std::vector<Variable> variables_;
+  std::vector<Index> sources_;
+  std::vector<double> weights_;
+  std::vector<double> sizes_;
+  std::vector<double> means_;
+  Buffer<double> values_;
+  Buffer<Ranked> orders_;
+  std::vector<unsigned char> answers_;
+  double total_weight_ = 0;
+  double least_size_;
+  bool weighted_;
+  bool from_floats_;
+};
+
+/// The orders whose prefixes are the questions on `count` ordered levels. If the last one stands
+/// for "missing", it may go to either side.
+[[nodiscard]] std::vector<std::vector<Index>> ordinal_orders(Index count, bool last_is_missing);
+
+/// The weighted mean of the values that are not NaN, which it puts in their place; 0 if all are.
+double fill_with_mean(double* values, const std::vector<double>& weights);
+
+}  // namespace protosom

@@ -1,0 +1,124 @@
+#include "divisive/space.hpp"
+
+#include <cmath>
+
+#include "support/check.hpp"
+
+namespace protosom {
+namespace {
+
+constexpr Index kMostIntervalRows = 100'000;
+
+std::vector<double> read_half_widths(const Rows& rows, const SortedTable& table, Index column) {
+  require(table.count() <= kMostIntervalRows,
+          "intervals take time in the square of the rows: ", table.count(),
+          " rows are over the limit of ", kMostIntervalRows);
+  std::vector<double> half_widths;
+  for (const Index row : table.sources()) {
+    const double low = rows.cell(row, column);
+    const double high = rows.cell(row, column + 1);
+    if (low > high)
+      refuse("row ", row, ", column ", column, " is ", low, ", above its interval's upper end ",
+             high);
+    half_widths.push_back((high - low) / 2 * (rows.scale ? rows.scale[column] : 1));
+  }
+  const double mean = fill_with_mean(half_widths.data(), table.weights());
+  for (double& half_width : half_widths) half_width -= mean;
+  return half_widths;
+}
+
+// The sum over unordered pairs of w w' 2 |dm| |dh|.
+double excess_over_pairs(const double* midpoints, const std::vector<double>& half_widths,
+                         const std::vector<double>& weights, const Context& context) {
+  const auto count = static_cast<Index>(weights.size());
+  return fold_chunks(
+             context, Chunks(count, 2.0 * count), [] { return Sums(1); }, [] { return 0; },
+             [&](Span span, int /*no scratch*/, Sums& part) {
+               for (Index a = span.begin; a < span.end; ++a) {
+                 double sum = 0;
+                 for (Index b = 0; b < a; ++b)
+                   sum += weights[b] * std::abs((midpoints[a] - midpoints[b]) *
+                                                (half_widths[a] - half_widths[b]));
+                 part.values[0] += 2 * weights[a] * sum;
+               }
+             })
+      .values[0];
+}
+
+}  // namespace
+
+void Space::fit_number(Axis& axis, const SortedTable& table, Index variable, bool scale,
+                       const Context& context) {
+  const double* values = table.values(variable);
+  const auto& weights = table.weights();
+  const Ranked* order = table.order(variable);
+  axis.origin =
+      values[order[table.count() / 2].row];  // The median: an outlier costs the rest no digits.
+  double sum = 0;
+  for (Index i = 0; i < table.count(); ++i)
+    sum += weights[i] * square(values[i] - table.mean(variable));
+  if (!axis.half_widths.empty()) {
+    for (Index i = 0; i < table.count(); ++i) sum += weights[i] * square(axis.half_widths[i]);
+    sum += excess_over_pairs(values, axis.half_widths, weights, context) / table.total_weight();
+  }
+  const double variance = sum / table.total_weight();
+  require(variance >= square(1 / kLargestValue) || order[0].rank == order[table.count() - 1].rank,
+          "column ", table.variables()[variable].column,
+          " varies too little to be squared: rescale it");
+  axis.factors = {!scale ? 1 : variance > 0 ? 1 / std::sqrt(variance) : 0};
+  axis.inertia = scale ? variance > 0 : variance;
+}
+
+void Space::fit_category(Axis& axis, const SortedTable& table, Index variable) {
+  const auto levels = table.levels(variable, {0, table.count()});
+  axis.factors.resize(levels.back().code + 1);
+  for (const Level& level : levels)
+    axis.factors[level.code] = std::sqrt(table.total_weight() / table.weight(variable, level.span));
+  axis.inertia = static_cast<double>(levels.size() - 1);
+}
+
+Space::Space(const Rows& rows, const SortedTable& table, bool scale, const Context& context)
+    : weights_(table.weighted() ? table.weights().data() : nullptr) {
+  std::vector<Axis> axes(table.n_variables());
+  for (Index v = 0; v < table.n_variables(); ++v) {
+    const Variable& variable = table.variables()[v];
+    Axis& axis = axes[v];
+    axis.first = width_;
+    if (variable.kind == VariableKind::interval) {
+      axis.half_widths = read_half_widths(rows, table, variable.column);
+      intervals_.push_back(width_++);
+    }
+    if (variable.categorical()) {
+      fit_category(axis, table, v);
+    } else {
+      fit_number(axis, table, v, scale, context);
+    }
+    width_ += static_cast<Index>(axis.factors.size());
+    total_inertia_ += axis.inertia;
+    context.poll();
+  }
+  require(table.count() * width_ <= kMostTreeCells, "a tree on ", table.count(), " rows by ",
+          width_, " numbers and categories is over the limit of ", kMostTreeCells, " cells");
+  width_ = round_up(width_, simd::kMostDoubleLanes);
+
+  points_.resize(table.count() * width_);
+  for_chunks(context, Chunks(table.count(), 3.0 * width_), [&](Span span) {
+    for (Index i = span.begin; i < span.end; ++i) {
+      double* point = &points_[i * width_];
+      std::fill_n(point, width_, 0.0);
+      for (Index v = 0; v < table.n_variables(); ++v) {
+        const Axis& axis = axes[v];
+        const double value = table.values(v)[i];
+        if (table.variables()[v].categorical()) {
+          point[axis.first + static_cast<Index>(value)] = axis.factors[static_cast<Index>(value)];
+          continue;
+        }
+        point[axis.first] = (value - axis.origin) * axis.factors[0];
+        if (!axis.half_widths.empty())
+          point[axis.first + 1] = axis.half_widths[i] * axis.factors[0];
+      }
+    }
+  });
+}
+
+}  // namespace protosom

@@ -1,0 +1,43 @@
+#pragma once
+#include "divisive/sorted_table.hpp"
+
+namespace protosom {
+
+/// The rows as points between which inertia is measured: a coordinate for each number, two for each
+/// interval (midpoint and half-width) and one for each category.
+///
+/// The squared Hausdorff distance between intervals is (|dm| + |dh|)^2. The points account for
+/// dm^2 + dh^2; the excess, 2 |dm| |dh|, has no centroid and must be summed over pairs of rows.
+class Space {
+ public:
+  Space(const Rows& rows, const SortedTable& table, bool scale, const Context& context);
+
+  [[nodiscard]] simd::Points points() const { return {points_.data(), weights_, width_}; }
+  /// With weights that sum to 1.
+  [[nodiscard]] double total_inertia() const { return total_inertia_; }
+
+  [[nodiscard]] bool has_excess() const { return !intervals_.empty(); }
+  /// The coordinate of each interval's midpoint; its half-width is in the next.
+  [[nodiscard]] const std::vector<Index>& intervals() const { return intervals_; }
+
+ private:
+  /// How a variable's values become coordinates: (value - origin) * factor.
+  struct Axis {
+    Index first = 0;
+    double origin = 0;
+    std::vector<double> factors;  ///< One, or one per category code.
+    std::vector<double> half_widths;
+    double inertia = 0;
+  };
+  static void fit_number(Axis& axis, const SortedTable& table, Index variable, bool scale,
+                         const Context& context);
+  static void fit_category(Axis& axis, const SortedTable& table, Index variable);
+
+  Buffer<double> points_;
+  const double* weights_;
+  Index width_ = 0;
+  double total_inertia_ = 0;
+  std::vector<Index> intervals_;
+};
+
+}  // namespace protosom

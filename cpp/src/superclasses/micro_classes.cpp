@@ -1,0 +1,106 @@
+#include "protosom/micro_classes.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "quantize/row_reader.hpp"
+#include "support/check.hpp"
+
+namespace protosom {
+namespace {
+
+constexpr Index kMostScatterCells = Index{1} << 28;
+
+struct Weighted {
+  double value;
+  double weight;
+};
+
+// The least value whose cumulated weight reaches `wanted`, by repeated halving.
+double value_at_weight(Weighted* begin, Weighted* end, double wanted) {
+  while (end - begin > 1) {
+    Weighted* middle = begin + (end - begin) / 2;
+    std::nth_element(begin, middle, end, [](Weighted a, Weighted b) { return a.value < b.value; });
+    const double below = std::accumulate(
+        begin, middle, 0.0, [](double sum, Weighted item) { return sum + item.weight; });
+    if (below >= wanted) {
+      end = middle;
+    } else {
+      wanted -= below;
+      begin = middle;
+    }
+  }
+  return begin->value;
+}
+
+void narrow_to_quantiles(MicroClasses& classes, const Rows& rows, const Label* labels,
+                         double quantile, const Context& context) {
+  const Index n_classes = classes.means.rows;
+  std::vector<Index> starts(n_classes + 1);
+  std::partial_sum(classes.counts.begin(), classes.counts.end(), starts.begin() + 1);
+  for_chunks(
+      context, Chunks(rows.width, 60.0 * rows.count),
+      [&] { return std::vector<Weighted>(starts.back()); },
+      [&](Span columns, std::vector<Weighted>& items) {
+        for (Index j = columns.begin; j < columns.end; ++j) {
+          std::vector<Index> ends = starts;
+          for (Index i = 0; i < rows.count; ++i) {
+            const double cell = rows.cell(i, j);
+            if (labels[i] == kNoLabel || rows.weight(i) == 0 || std::isnan(cell)) continue;
+            const double value =
+                (cell - (rows.shift ? rows.shift[j] : 0)) * (rows.scale ? rows.scale[j] : 1);
+            items[ends[labels[i]]++] = {value, rows.weight(i)};
+          }
+          for (Index k = 0; k < n_classes; ++k) {
+            if (ends[k] == starts[k]) continue;
+            // A weight that just reaches the share still does so when rounded, in any unit.
+            const double weight = classes.observed[k][j] * (1 - 1e-12);
+            Weighted* const begin = items.data() + starts[k];
+            classes.lows[k][j] = value_at_weight(begin, items.data() + ends[k], quantile * weight);
+            classes.highs[k][j] =
+                value_at_weight(begin, items.data() + ends[k], (1 - quantile) * weight);
+          }
+        }
+      });
+}
+
+}  // namespace
+
+MicroClasses micro_classes(const Rows& rows, const Label* labels, Index n_classes,
+                           const MicroClassOptions& options, const Context& context) {
+  require(labels != nullptr, "there are no labels");
+  require(options.quantile >= 0 && options.quantile <= 0.5, "quantile must be in [0, 0.5], got ",
+          options.quantile);
+  require(options.quantile == 0 || !rows.unit_length,
+          "quantiles are not taken on unit-length rows");
+  require(!options.scatter || n_classes * square(rows.width) <= kMostScatterCells,
+          "the covariances of ", n_classes, " classes by ", rows.width,
+          " columns are over the limit of ", kMostScatterCells, " values");
+
+  TotalsOptions first_pass;
+  first_pass.range = true;
+  Totals totals = accumulate(rows, labels, n_classes, first_pass, context);
+  const Matrix means = totals.means();
+  Totals spread =
+      accumulate(rows, labels, n_classes, {false, true, options.scatter, means}, context);
+
+  MicroClasses classes{totals.counts,
+                       totals.weights,
+                       Matrix(n_classes, rows.width),
+                       means,
+                       std::move(spread.squares),
+                       std::move(totals.lows),
+                       std::move(totals.highs),
+                       std::move(spread.scatter)};
+  for (Index k = 0; k < n_classes; ++k) {
+    for (Index j = 0; j < rows.width; ++j) {
+      const double observed = classes.observed[k][j] = totals.observed_weight(k, j);
+      classes.variances[k][j] /= observed;
+      if (observed == 0) classes.lows[k][j] = classes.highs[k][j] = kNaN;
+    }
+  }
+  if (options.quantile > 0) narrow_to_quantiles(classes, rows, labels, options.quantile, context);
+  return classes;
+}
+
+}  // namespace protosom

@@ -1,0 +1,177 @@
+#include "protosom/rules.hpp"
+
+#include <deque>
+
+#include "divisive/tree.hpp"
+#include "superclasses/separate.hpp"
+#include "support/check.hpp"
+
+namespace protosom {
+namespace {
+
+constexpr Index kUnguided = -1;
+
+// The guide, as each node's split and the classes below it.
+struct Guide {
+  const Tree* tree = nullptr;
+  std::vector<Index> split_of;
+  std::vector<std::vector<Label>> classes;
+};
+
+Guide read_guide(const Tree& tree, Index n_variables, Index n_classes) {
+  Guide guide{&tree, splits_by_node(tree),
+              std::vector<std::vector<Label>>(tree.node_labels.size())};
+  for (auto node = static_cast<Index>(tree.node_labels.size()) - 1; node >= 0; --node) {
+    auto& classes = guide.classes[node];
+    const Index s = guide.split_of[node];
+    if (s == kLeaf) {
+      classes = {tree.node_labels[node]};
+      continue;
+    }
+    const Index variable = tree.splits[s].question.variable;
+    require(variable >= 0 && variable < n_variables, "the guide asks about an unknown variable");
+    classes = guide.classes[2 * s + 1];
+    classes.insert(classes.end(), guide.classes[2 * s + 2].begin(), guide.classes[2 * s + 2].end());
+  }
+  std::vector<Label> all(n_classes);
+  std::iota(all.begin(), all.end(), 0);
+  require(
+      std::is_permutation(all.begin(), all.end(), guide.classes[0].begin(), guide.classes[0].end()),
+      "the guide must have one leaf for each class");
+  return guide;
+}
+
+// A node that is yet to be split, and the guide's node for the same classes.
+struct Branch {
+  Index node;
+  Span span;
+  std::vector<Label> classes;
+  Index guide_node;
+};
+
+struct Candidate {
+  Rules rules;
+  double score = 0;  // The sum of the classes' F1 scores.
+};
+
+class Grower {
+ public:
+  Grower(SortedTable table, const std::vector<Member>& members,
+         const std::vector<double>& class_weights, const Guide& guide, const Context& context)
+      : table_(std::move(table)),
+        members_(members),
+        class_weights_(class_weights),
+        guide_(guide),
+        context_(context) {}
+
+  Candidate grow(bool guided) && {
+    const auto n_classes = static_cast<Index>(class_weights_.size());
+    grown_.rules = {{table_.variables(), {}, {kNoLabel}}, std::vector<Index>(n_classes)};
+    std::vector<Label> all(n_classes);
+    std::iota(all.begin(), all.end(), 0);
+    for (open_.push_back({0, {0, table_.count()}, all, guided ? 0 : kUnguided}); !open_.empty();
+         open_.pop_front()) {
+      const Branch& branch = open_.front();
+      const bool was_split =
+          branch.classes.size() > 1 &&
+          ((branch.guide_node != kUnguided && split_along_guide(branch)) || split_freely(branch));
+      if (!was_split) close(branch);
+    }
+    return std::move(grown_);
+  }
+
+ private:
+  bool split_along_guide(const Branch& branch) {
+    const Index s = guide_.split_of[branch.guide_node];
+    const Index variable = guide_.tree->splits[s].question.variable;
+    return split(branch, {guide_.classes[2 * s + 1], guide_.classes[2 * s + 2]},
+                 {variable, variable + 1}, s);
+  }
+
+  bool split_freely(const Branch& branch) {
+    std::vector<std::vector<Label>> alone;
+    for (const Label label : branch.classes) alone.push_back({label});
+    return split(branch, alone, {0, table_.n_variables()}, kUnguided);
+  }
+
+  bool split(const Branch& branch, const std::vector<std::vector<Label>>& lineups, Span variables,
+             Index guide_split) {
+    Teams teams{std::vector<Index>(class_weights_.size(), Teams::kNone), {}};
+    for (const auto& lineup : lineups) {
+      for (const Label label : lineup)
+        teams.of_class[label] = static_cast<Index>(teams.n_classes.size());
+      teams.n_classes.push_back(static_cast<Index>(lineup.size()));
+    }
+    const auto found = separate(table_, branch.span, members_, teams, variables, context_);
+    if (!found) return false;
+
+    Tree& tree = grown_.rules.tree;
+    tree.splits.push_back({branch.node, found->question, 0});
+    const auto [yes_rows, no_rows] = table_.split(branch.span, found->question, context_);
+    for (const bool yes : {true, false}) {
+      Branch child{
+          static_cast<Index>(tree.node_labels.size()), yes ? yes_rows : no_rows, {}, kUnguided};
+      for (const Label label : branch.classes)
+        if (found->yes_teams[teams.of_class[label]] == yes) child.classes.push_back(label);
+      if (guide_split != kUnguided)
+        child.guide_node = 2 * guide_split + 1 + teams.of_class[child.classes[0]];
+      tree.node_labels.push_back(kNoLabel);
+      open_.push_back(std::move(child));
+    }
+    return true;
+  }
+
+  void close(const Branch& leaf) {
+    const Label label = grown_.rules.tree.node_labels[leaf.node] = leaf.classes[0];
+    for (const Label sharing : leaf.classes) grown_.rules.leaves[sharing] = leaf.node;
+    double hit = 0;
+    for (Index t = leaf.span.begin; t < leaf.span.end; ++t) {
+      const Index row = table_.order(0)[t].row;
+      if (members_[row].label == label) hit += table_.weights()[row];
+    }
+    grown_.score += 2 * hit / (class_weights_[label] + table_.weight(0, leaf.span));
+  }
+
+  SortedTable table_;
+  const std::vector<Member>& members_;
+  const std::vector<double>& class_weights_;
+  const Guide& guide_;
+  const Context& context_;
+  std::deque<Branch> open_;
+  Candidate grown_;
+};
+
+}  // namespace
+
+Rules find_rules(const Rows& rows, const Label* labels, Index n_classes, const RuleOptions& options,
+                 const Context& context) {
+  require(n_classes > 0, "n_classes must be positive, got ", n_classes);
+  std::vector<bool> kept(rows.count);
+  for (Index i = 0; i < rows.count; ++i) {
+    require_label(labels, i, n_classes);
+    kept[i] = labels[i] != kNoLabel && rows.weight(i) > 0;
+  }
+  const SortedTable table(rows, options.variables, kept, options.floor, context);
+  const Guide guide =
+      options.guide ? read_guide(*options.guide, table.n_variables(), n_classes) : Guide();
+  std::vector<double> class_weights(n_classes);
+  for (Index i = 0; i < table.count(); ++i)
+    class_weights[labels[table.sources()[i]]] += table.weights()[i];
+
+  std::optional<Candidate> best;
+  std::vector<Member> members(table.count());
+  for (const bool equal_classes : {false, true}) {
+    for (Index i = 0; i < table.count(); ++i) {
+      const Label label = labels[table.sources()[i]];
+      members[i] = {label, table.weights()[i] / (equal_classes ? class_weights[label] : 1)};
+    }
+    for (const bool guided : {true, false}) {
+      if (guided && !options.guide) continue;
+      Candidate candidate = Grower(table, members, class_weights, guide, context).grow(guided);
+      if (!best || candidate.score > best->score + 1e-9) best = std::move(candidate);
+    }
+  }
+  return std::move(best.value().rules);
+}
+
+}  // namespace protosom

@@ -1,0 +1,55 @@
+from typing import TypedDict
+
+from protosom._core import Rows
+from protosom._grid import Grid
+from protosom._tree import SplitTuple
+from protosom._types import Doubles, Floats, Indices, Labels
+
+class Joined(TypedDict):
+    unit_labels: Labels
+    n_classes: int
+    splits: list[SplitTuple]
+    node_labels: Labels
+    linkage: Doubles
+    explained: Doubles
+    silhouettes: Doubles
+    natural_groups: bool
+
+def micro_classes(
+    rows: Rows,
+    labels: Labels,
+    n_classes: int,
+    *,
+    quantile: float = 0,
+    scatter: bool = False,
+    n_threads: int,
+) -> dict[str, Doubles]: ...
+def join_units(
+    micro: dict[str, Doubles],
+    prototypes: Floats,
+    grid: Grid,
+    *,
+    n_classes: int,
+    method: str,
+    intervals: bool,
+    equal_units: bool,
+    frequency_weights: bool,
+    contiguous: bool,
+    least_rows: int,
+    least_share: float,
+    n_threads: int,
+) -> Joined: ...
+def find_rules(
+    rows: Rows,
+    labels: Labels,
+    n_classes: int,
+    variables: list[tuple[str, int, int]],
+    *,
+    guide: tuple[list[SplitTuple], list[int]] | None,
+    least: float,
+    sizes: Doubles | None,
+    n_threads: int,
+) -> tuple[list[SplitTuple], Labels, Indices]: ...
+def sample_by_class(
+    labels: Labels, weights: Doubles | None, n_classes: int, size: int, /
+) -> tuple[Indices, Doubles]: ...

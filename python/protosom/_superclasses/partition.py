@@ -1,0 +1,147 @@
+"""From the map's units to classes of rows, with their rules."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from protosom import _core
+from protosom._rules import Rule
+from protosom._som import SOM
+from protosom._superclasses.labels import cross_labels, look_up
+from protosom._superclasses.training import Sample, Training
+from protosom._tree import Tree
+from protosom._types import Doubles, Indices, Labels
+from protosom._variables import for_core
+
+
+@dataclass(frozen=True)
+class Partition:
+    labels: Labels
+    unit_labels: Labels
+    tree: Tree
+    rules: list[Rule]
+    agreement: float
+
+
+def join_units(training: Training, som: SOM) -> "_core.superclasses.Joined":
+    settings = training.settings
+    micro = training.statistics(
+        training.units,
+        training.n_units,
+        scaled=True,
+        quantile=settings.quantile if settings.intervals else 0,
+        scatter=settings.method == "likelihood_ratio",
+    )
+    return _core.superclasses.join_units(
+        micro,
+        som.prototypes_,
+        som.grid_,
+        n_classes=settings.n_classes,
+        method=settings.method,
+        intervals=settings.intervals,
+        equal_units=settings.equal_units,
+        frequency_weights=settings.weight_kind == "frequency",
+        contiguous=settings.contiguous,
+        least_rows=settings.least_rows,
+        least_share=settings.least_share,
+        n_threads=settings.n_threads,
+    )
+
+
+def classify_rows(training: Training, joined: "_core.superclasses.Joined") -> Partition:
+    """Find a rule for each class of units, and give each row its class."""
+    settings = training.settings
+    unit_labels, n_classes = joined["unit_labels"], joined["n_classes"]
+    sample = training.sample
+    while True:
+        tree, leaves = _find_rules(training, joined, sample)
+        labels = tree.apply(
+            training.table, skip_empty=True, n_threads=settings.n_threads
+        )
+        weights, counts = cross_labels(
+            training.units, labels, (training.n_units, n_classes), training.weights
+        )
+        sizes, least = _floor(training, weights.sum(axis=0), counts.sum(axis=0))
+        if sample.stand_for.max() == 1 or (sizes[sizes > 0] >= least).all():
+            break
+        sample = training.draw(len(labels))  # The sample misjudged a class's size.
+
+    # Classes that no question separates share a leaf, which bears the first one's label.
+    merged = tree.node_labels[leaves]
+    agreed = weights[
+        np.arange(training.n_units),
+        (merged if settings.by_rules else np.arange(n_classes))[unit_labels],
+    ]
+    agreement = float(agreed.sum() / weights.sum())
+    if not settings.by_rules:
+        rules = _leaf_rules(tree, leaves, approximate=True)
+        return Partition(
+            look_up(unit_labels, training.units), unit_labels, tree, rules, agreement
+        )
+
+    class_weights = weights.sum(axis=0)
+    heaviest_first = np.argsort(-class_weights, kind="stable")
+    numbers = np.argsort(heaviest_first).astype(np.int32)
+    tree = replace(tree, node_labels=look_up(numbers, tree.node_labels))
+    rules = _leaf_rules(
+        tree, leaves[heaviest_first[: len(tree.splits) + 1]], approximate=False
+    )
+    return Partition(
+        look_up(numbers, labels, out=labels),
+        numbers[merged[unit_labels]],
+        tree,
+        rules,
+        agreement,
+    )
+
+
+def _floor(
+    training: Training, weights: Doubles, counts: Doubles
+) -> tuple[Doubles, float]:
+    """Return the sizes that the floor on rules applies to, and that floor."""
+    settings = training.settings
+    if not settings.by_rules:
+        return counts, 0
+    if settings.least_share:
+        return weights, settings.least_share * weights.sum()
+    return (
+        weights if settings.weight_kind == "frequency" else counts,
+        settings.least_rows,
+    )
+
+
+def _find_rules(
+    training: Training, joined: "_core.superclasses.Joined", sample: Sample
+) -> tuple[Tree, Indices]:
+    variables, owners = training.encoding.variables, training.encoding.owners
+    guide = None
+    if joined["splits"]:
+        splits = [
+            (node, int(owners[column]), *rest)
+            for node, column, *rest in joined["splits"]
+        ]
+        guide = splits, joined["node_labels"].tolist()
+    sizes, least = _floor(training, sample.weights, sample.stand_for)
+    splits, node_labels, leaves = _core.superclasses.find_rules(
+        _core.Rows(training.table[sample.indices], sample.weights, allow_gaps=True),
+        joined["unit_labels"][training.units[sample.indices]],
+        joined["n_classes"],
+        for_core(variables),
+        guide=guide,
+        least=least,
+        sizes=sizes,
+        n_threads=training.settings.n_threads,
+    )
+    return Tree.from_core(variables, splits, node_labels), leaves
+
+
+def _leaf_rules(tree: Tree, leaves: Indices, *, approximate: bool) -> list[Rule]:
+    node_rules = tree.node_rules()
+    rules = [replace(node_rules[leaf], approximate=approximate) for leaf in leaves]
+    # A row with no value has no class, so the one rule that would take it must refuse it.
+    return [
+        replace(rule, needs_value_in=tree.variables)
+        if all(condition.missing for condition in rule.conditions)
+        else rule
+        for rule in rules
+    ]

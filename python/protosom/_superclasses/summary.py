@@ -1,0 +1,104 @@
+"""A fitted `SuperClasses`, in words."""
+
+import textwrap
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+if TYPE_CHECKING:
+    from protosom._superclasses.estimator import SuperClasses
+
+WIDTH = 88
+MOST_PROFILE_LINES = 30
+
+
+def summarise(model: "SuperClasses") -> str:
+    paragraphs = [
+        textwrap.fill(text, WIDTH)
+        for text in (" ".join(overview(model)), caveat(model))
+        if text
+    ]
+    classes = [
+        f"Class {k}: {class_size(model, k)}\n  {rule}"
+        for k, rule in enumerate(model.rules_)
+    ]
+    return "\n\n".join([*paragraphs, "\n".join(classes), _profiles(model)])
+
+
+def overview(model: "SuperClasses") -> list[str]:
+    """Return sentences on what was classed, and how well."""
+    n_classes, n_rows = model.n_classes_, len(model.labels_)
+    rows, cols = model.som_.grid_.shape
+    sentences = [
+        f"{_count(n_classes, 'class', 'classes')} of {_count(n_rows, 'row', 'rows')} and "
+        f"{_count(len(model.tree_.variables), 'variable', 'variables')}, "
+        f"from a {rows}×{cols} map by the {model.method.replace('_', ' ')} method.",
+        f"They explain {model.explained_inertia_:.1%} of the rows' inertia (variance).",
+    ]
+    if model.rules_[0].approximate:
+        sentences.append(
+            f"The rules only describe the classes: they fit {model.rule_agreement_:.0%} of the rows."
+        )
+    else:
+        sentences.append(
+            f"The rules define the classes; the map agrees with them on {model.rule_agreement_:.0%} of the rows."
+        )
+    if unclassed := n_rows - int(model.class_counts_.sum()):
+        sentences.append(
+            f"Left without a class, for lack of any value: {_count(unclassed, 'row', 'rows')}."
+        )
+    return sentences
+
+
+def caveat(model: "SuperClasses") -> str:
+    """Return a warning if the classes are only slices of one cloud, else nothing."""
+    if model.natural_groups_:
+        return ""
+    return (
+        "The data has no natural groups: its rows form one continuous cloud. The classes "
+        "are a convenient way to slice it, and other slices would do about as well."
+    )
+
+
+def class_size(model: "SuperClasses", k: int) -> str:
+    count, weights = model.class_counts_[k], model.super_classes_.weights
+    text = f"{_count(count, 'row', 'rows')} ({count / model.class_counts_.sum():.1%})"
+    if model.sample_weight_ is None:
+        return text
+    return f"{text}, weighted {format_number(weights[k])} ({weights[k] / weights.sum():.1%})"
+
+
+def format_number(value: float) -> str:
+    """Three significant digits, or all that come before the decimal point."""
+    if np.isnan(value):
+        return "-"
+    return (
+        f"{value:,.0f}"
+        if 100 <= abs(value) < 1e15
+        else f"{value:#.3g}".removesuffix(".")
+    )
+
+
+def _count(number: int, one: str, many: str) -> str:
+    return f"{number:,} {one if number == 1 else many}"
+
+
+def _profiles(model: "SuperClasses") -> str:
+    encoding, power = model.encoding_, model.discriminant_power_
+    means = model.profiles_.T.assign(all=model.overall_profile_)
+    is_share = np.array([v.categorical for v in encoding.variables])[encoding.owners]
+    cells = means.map(format_number)
+    cells.loc[is_share] = means.loc[is_share].map(
+        lambda share: "-" if np.isnan(share) else f"{share:.0%}"
+    )
+    separation = power[[encoding.variables[owner].name for owner in encoding.owners]]
+    cells["η²"] = separation.map("{:.2f}".format).to_numpy()
+    cells = cells.iloc[np.argsort(-separation.to_numpy(), kind="stable")]
+    lines = [
+        "Means by class, most discriminant first (η²: share of variance between classes)",
+        pd.DataFrame.to_string(cells.head(MOST_PROFILE_LINES), col_space=6),
+    ]
+    if len(cells) > MOST_PROFILE_LINES:
+        lines.append(f"... and {len(cells) - MOST_PROFILE_LINES} more in profiles_")
+    return "\n".join(lines)

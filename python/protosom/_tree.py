@@ -1,0 +1,95 @@
+"""A fitted tree of questions, as plain values."""
+
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from protosom import _core
+from protosom._rules import Categories, Condition, Range, Rule
+from protosom._types import Doubles, Floats, Labels
+from protosom._variables import Variable, for_core
+
+SplitTuple = tuple[int, int, float, bool, list[bool], float]
+
+
+@dataclass(frozen=True)
+class Split:
+    """A question on `variable`, asked at `node`."""
+
+    node: int
+    variable: int
+    threshold: float  # for numbers: "yes" is at most this
+    missing_is_yes: bool  # for numbers
+    yes_codes: list[bool]  # for categories: each level, then "missing", then "unseen"
+    height: float  # the inertia gained, where the tree was grown on inertia
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """Node 0 is the root; split s makes nodes 2s + 1 ("yes") and 2s + 2 ("no")."""
+
+    variables: tuple[Variable, ...]
+    splits: tuple[Split, ...]
+    node_labels: Labels  # each leaf's class; -1 for the other nodes
+
+    @classmethod
+    def from_core(
+        cls,
+        variables: tuple[Variable, ...],
+        splits: list[SplitTuple],
+        node_labels: Labels,
+    ) -> "Tree":
+        return cls(variables, tuple(Split(*split) for split in splits), node_labels)
+
+    def apply(self, table: Floats, *, skip_empty: bool, n_threads: int) -> Labels:
+        """Return each row's class; with `skip_empty`, -1 for a row with no value."""
+        return _core.divisive.apply(
+            _core.Rows(table, allow_gaps=True),
+            for_core(self.variables),
+            [tuple(vars(split).values()) for split in self.splits],
+            self.node_labels,
+            skip_empty=skip_empty,
+            n_threads=n_threads,
+        )
+
+    def condition(self, split: Split, answer: bool) -> Condition:
+        """Return what it takes for a row to give this answer."""
+        variable = self.variables[split.variable]
+        if variable.categorical:
+            *levels, missing, unseen = (code == answer for code in split.yes_codes)
+            return Categories(
+                variable, tuple(compress(variable.levels, levels)), missing, unseen
+            )
+        missing = split.missing_is_yes == answer
+        if answer:
+            return Range(variable, at_most=split.threshold, missing=missing)
+        return Range(variable, above=split.threshold, missing=missing)
+
+    def node_rules(self) -> list[Rule]:
+        rules = [Rule()]
+        for split in self.splits:
+            rules += [
+                rules[split.node].narrowed(self.condition(split, answer))
+                for answer in (True, False)
+            ]
+        return rules
+
+    def linkage_ids(self) -> Labels:
+        """Return each node's number in `linkage_matrix`, whose leaves are the classes."""
+        ids = self.node_labels.copy()
+        ids[[split.node for split in self.splits]] = 2 * len(self.splits) - np.arange(
+            len(self.splits)
+        )
+        return ids
+
+    def linkage_matrix(self) -> Doubles:
+        """Return the splits, last first, as merges in SciPy's format."""
+        ids = self.linkage_ids()
+        n_leaves = np.ones(len(ids))
+        merges = []
+        for s, split in reversed(list(enumerate(self.splits))):
+            children = slice(2 * s + 1, 2 * s + 3)
+            n_leaves[split.node] = n_leaves[children].sum()
+            merges.append([*ids[children], split.height, n_leaves[split.node]])
+        return np.array(merges, dtype=np.float64).reshape(-1, 4)

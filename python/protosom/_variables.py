@@ -1,0 +1,237 @@
+"""A table of numbers, intervals and categories, as the core reads it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import validate_data
+
+from protosom._inputs import check_table, select_columns
+from protosom._types import Doubles, Floats, Table
+
+Level: TypeAlias = str | bool | int | float
+
+MOST_LEVELS = 1000
+_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
+
+
+@dataclass(frozen=True)
+class Variable:
+    """What one column of a table means, or two for an interval."""
+
+    name: str
+    kind: str  # "numeric", "interval", "ordinal" or "nominal"
+    columns: tuple[str, ...]
+    positions: tuple[int, ...]
+    levels: tuple[Level, ...] = ()
+    has_gaps: bool = False  # in the training rows
+
+    @property
+    def categorical(self) -> bool:
+        return self.kind in ("ordinal", "nominal")
+
+    def read(self, table: Table) -> list[Doubles]:
+        """Return its columns as float64, NaN for a gap.
+
+        A category becomes its position in `levels`, or -1 if it is not there.
+        """
+        found = [
+            _column(table, name, position)
+            for name, position in zip(self.columns, self.positions, strict=True)
+        ]
+        if self.categorical:
+            return [self._codes(found[0])]
+        return [
+            _numbers(name, column)
+            for name, column in zip(self.columns, found, strict=True)
+        ]
+
+    def _codes(self, column: "pd.Series") -> Doubles:
+        codes, values = pd.factorize(column)
+        if len(values) and self.levels:
+            was_text, is_text = (isinstance(v[0], str) for v in (self.levels, values))
+            if was_text != is_text:
+                raise ValueError(
+                    f"column {self.name!r} held categories such as {self.levels[0]!r} "
+                    f"in training, but now holds {_plain(values[0])!r}"
+                )
+        known = {level: code for code, level in enumerate(self.levels)}
+        recoded = np.array([*(known.get(value, -1) for value in values), np.nan])
+        return np.asarray(recoded[codes])
+
+
+def learn_variables(
+    estimator: BaseEstimator,
+    X: Table,
+    intervals: Mapping[str, Sequence[str | int]] | None = None,
+) -> tuple[tuple[Variable, ...], Floats]:
+    """Record the columns of `X` on the estimator, and say what each one is.
+
+    Returns the variables, and the table with their columns in their order.
+    """
+    frame = _as_frame(X)
+    if frame is None or all(_is_number_type(dtype) for dtype in frame.dtypes):
+        source = check_table(estimator, X, reset=True)
+    else:
+        validate_data(estimator, frame, reset=True, skip_check_array=True)
+        source = frame
+    default_names = [f"x{j}" for j in range(source.shape[1])]
+    names = list(getattr(estimator, "feature_names_in_", default_names))
+    if isinstance(source, pd.DataFrame):
+        found = [_describe(name, j, source.iloc[:, j]) for j, name in enumerate(names)]
+    else:
+        gaps = (
+            np.isnan(source.min(axis=0))
+            if np.isnan(source.min())
+            else [False] * len(names)
+        )
+        found = [
+            Variable(name, "numeric", (name,), (j,), has_gaps=bool(gaps[j]))
+            for j, name in enumerate(names)
+        ]
+    variables = _pair_up(found, {} if intervals is None else intervals)
+    return variables, _assemble(variables, source)
+
+
+def read_variables(
+    estimator: BaseEstimator, variables: Sequence[Variable], X: Table
+) -> Floats:
+    """Return new rows in the form that `learn_variables` gave the training rows."""
+    frame = _as_frame(X)
+    if frame is not None:
+        frame = select_columns(
+            frame, getattr(estimator, "feature_names_in_", frame.columns)
+        )
+    if not any(variable.categorical for variable in variables) and (
+        frame is None or all(_is_number_type(dtype) for dtype in frame.dtypes)
+    ):
+        return _assemble(variables, check_table(estimator, X, reset=False))
+    source = np.asarray(X, dtype=object) if frame is None else frame
+    validate_data(estimator, source, reset=False, skip_check_array=True)
+    return _assemble(variables, source)
+
+
+def coded_names(variables: Sequence[Variable]) -> list[str]:
+    """Return the name of each column of the table that the core reads."""
+    return [name for variable in variables for name in variable.columns]
+
+
+def for_core(variables: Sequence[Variable]) -> list[tuple[str, int, int]]:
+    starts = np.cumsum([0, *(len(variable.columns) for variable in variables)])
+    return [
+        (variable.kind, int(start), len(variable.levels))
+        for variable, start in zip(variables, starts, strict=False)
+    ]
+
+
+def _as_frame(X: Table) -> pd.DataFrame | None:
+    if hasattr(X, "to_pandas") and hasattr(X, "columns"):
+        X = X.to_pandas()
+    elif isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind == "U":
+        X = pd.DataFrame(X)
+    return X if isinstance(X, pd.DataFrame) else None
+
+
+def _is_number_type(dtype: object) -> bool:
+    return types.is_any_real_numeric_dtype(dtype)  # type: ignore[attr-defined,no-any-return]
+
+
+def _plain(value: Level) -> Level:
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _column(table: Table, name: str, position: int) -> "pd.Series":
+    if not hasattr(table, "columns"):
+        return pd.Series(np.asarray(table)[:, position], copy=False)
+    if name in table.columns:
+        column = table[name]
+        return column if isinstance(column, pd.Series) else column.to_pandas()  # type: ignore[no-any-return]
+    if name != f"x{position}" and any(
+        isinstance(other, str) for other in table.columns
+    ):
+        raise ValueError(f"the table has no column {name!r}")
+    return _column(table, table.columns[position], position)
+
+
+def _numbers(name: str, column: "pd.Series") -> Doubles:
+    if not _is_number_type(column.dtype) and types.infer_dtype(column) not in _NUMBERS:
+        words = column.notna() & pd.to_numeric(column, errors="coerce").isna()
+        if words.any():
+            row = int(words.to_numpy().argmax())
+            raise ValueError(
+                f"row {row}, column {name!r} is {column.iloc[row]!r}, not a number"
+            )
+    return column.to_numpy(dtype=np.float64, na_value=np.nan)
+
+
+def _describe(name: str, position: int, column: "pd.Series") -> Variable:
+    kind, levels = "numeric", []
+    content = types.infer_dtype(column)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        kind = "ordinal" if column.dtype.ordered else "nominal"
+        used = column if column.dtype.ordered else column.cat.remove_unused_categories()
+        levels = [_plain(level) for level in used.cat.categories]
+        content = types.infer_dtype(used.cat.categories)
+    elif content in ("string", "boolean"):
+        kind, levels = "nominal", sorted(map(_plain, column.dropna().unique()))
+    elif content.startswith("mixed"):
+        _numbers(name, column)  # Names the first cell that is not a number.
+        content = "floating"
+    if content not in {"string", "boolean", *_NUMBERS}:
+        raise ValueError(
+            f"column {name!r} holds {content} values: convert them to numbers or text, "
+            "or leave the column out"
+        )
+    if len(levels) > MOST_LEVELS:
+        raise ValueError(
+            f"column {name!r} has {len(levels)} categories, over the limit of "
+            f"{MOST_LEVELS}: leave it out if it identifies rows"
+        )
+    return Variable(
+        name, kind, (name,), (position,), tuple(levels), bool(column.hasnans)
+    )
+
+
+def _pair_up(
+    variables: list[Variable], intervals: Mapping[str, Sequence[str | int]]
+) -> tuple[Variable, ...]:
+    """Replace the two ends of each interval by one variable."""
+    if not isinstance(intervals, Mapping):
+        raise TypeError(
+            f"intervals must map names to pairs of columns, got {intervals!r}"
+        )
+    remaining = dict(enumerate(variables))
+    positions: dict[str | int, int] = {j: j for j in remaining}
+    positions |= {variable.name: j for j, variable in remaining.items()}
+    for name, ends in intervals.items():
+        found = [remaining.pop(positions.get(end, -1), None) for end in ends]
+        pair = [end for end in found if end is not None and end.kind == "numeric"]
+        if len(found) != 2 or len(pair) != 2:
+            raise ValueError(
+                f"intervals[{name!r}] must name two numeric columns of X that no other "
+                f"interval uses, got {ends!r}"
+            )
+        low, high = pair
+        remaining[low.positions[0]] = Variable(
+            str(name),
+            "interval",
+            low.columns + high.columns,
+            low.positions + high.positions,
+            has_gaps=low.has_gaps or high.has_gaps,
+        )
+    return tuple(remaining[j] for j in sorted(remaining))
+
+
+def _assemble(variables: Sequence[Variable], source: Table) -> Floats:
+    if isinstance(source, np.ndarray) and source.dtype.kind == "f":
+        order = [j for variable in variables for j in variable.positions]
+        return source if order == sorted(order) else source[:, order]
+    if len(source) == 0:
+        raise ValueError("X has no rows")
+    return np.stack(
+        [column for variable in variables for column in variable.read(source)]
+    ).T

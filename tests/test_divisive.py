@@ -1,0 +1,300 @@
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from promises import assert_follows_scikit_learn, assert_interruptible
+from scipy.cluster.hierarchy import is_valid_linkage
+from sklearn.exceptions import ConvergenceWarning
+
+from protosom import DivisiveClustering
+
+
+def squared_distances(table, w, intervals):
+    """Between all pairs of rows, each variable scaled at the root."""
+    total = 0
+    ends = [end for pair in intervals.values() for end in pair]
+    for pair in [*intervals.values(), *([name] for name in table if name not in ends)]:
+        column = table[pair[0]]
+        if column.dtype == "category":
+            Z = pd.get_dummies(column.cat.codes).to_numpy(float)
+            Z = Z / np.sqrt(w @ Z)
+            total += ((Z[:, None] - Z) ** 2).sum(axis=2)
+        else:
+            x = table[list(pair)].to_numpy(float)
+            x = np.where(np.isnan(x), w @ np.nan_to_num(x) / (w @ ~np.isnan(x)), x)
+            squares = np.abs(x[:, None] - x).max(axis=2) ** 2
+            total += squares / (w @ squares @ w / 2)
+    return total
+
+
+def questions(table, w, intervals):
+    """Every question's answers, on all rows."""
+    ends = [end for pair in intervals.values() for end in pair]
+    columns = [table[list(pair)].mean(axis=1) for pair in intervals.values()]
+    for column in columns + [table[name] for name in table if name not in ends]:
+        if column.dtype != "category":
+            x = column.fillna(w @ column.fillna(0) / (w @ column.notna())).to_numpy()
+            yield from (x <= value for value in x)
+            continue
+        codes = column.cat.codes.to_numpy()
+        if column.cat.ordered:
+            yield from (codes <= code for code in set(codes))
+            yield from ((codes <= code) & (codes >= 0) for code in set(codes))
+        else:
+            for size in range(1, len(set(codes))):
+                yield from (
+                    np.isin(codes, part)
+                    for part in itertools.combinations(set(codes), size)
+                )
+
+
+def exhaustive(table, k, weights, intervals):
+    w = weights / weights.sum()
+    d2 = squared_distances(table, w, intervals)
+    asked = list(questions(table, w, intervals))
+
+    def inertia(members):
+        return (w * members) @ d2 @ (w * members) / (2 * w @ members)
+
+    leaves, heights = [np.ones(len(table), bool)], []
+    for _ in range(k - 1):
+        gain, at, yes = max(
+            (
+                (inertia(leaf) - inertia(leaf & yes) - inertia(leaf & ~yes), at, yes)
+                for at, leaf in enumerate(leaves)
+                for yes in asked
+                if (leaf & yes).any() and (leaf & ~yes).any()
+            ),
+            key=lambda found: found[0],
+        )
+        leaf = leaves.pop(at)
+        leaves += [leaf & yes, leaf & ~yes]
+        heights.append(gain)
+    return np.argmax(leaves, axis=0), heights, inertia(np.ones(len(table)))
+
+
+def by_first_row(labels):
+    return pd.factorize(labels)[0]
+
+
+def mixed_table(rng, kinds, n=40):
+    columns, intervals = {}, {}
+    for j, kind in enumerate(kinds):
+        name = f"v{j}"
+        if kind == "i":
+            low = rng.normal(size=n)
+            columns |= {
+                f"{name}_lo": low,
+                f"{name}_hi": low + 2 * rng.exponential(size=n),
+            }
+            intervals[name] = (f"{name}_lo", f"{name}_hi")
+        elif kind in "xg":
+            columns[name] = np.where(
+                (kind == "g") & (rng.random(n) < 0.2),
+                np.nan,
+                rng.normal(size=n).round(1),
+            )
+        else:
+            codes = rng.integers(-1, 4, n)
+            columns[name] = pd.Categorical.from_codes(
+                codes, list("dcba"), ordered=kind == "o"
+            )
+    return pd.DataFrame(columns), intervals
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize(
+    "kinds", ["x", "xxg", "x" * 19, "ooo", "nnx", "i", "iii", "ino", "xgoni"]
+)
+def test_matches_an_exhaustive_search(rng, kinds, weighted):
+    table, intervals = mixed_table(rng, kinds)
+    weights = rng.uniform(0.1, 3, len(table)) if weighted else np.ones(len(table))
+    labels, heights, total = exhaustive(table, 5, weights, intervals)
+
+    model = DivisiveClustering(5, intervals=intervals).fit(
+        table, sample_weight=weights if weighted else None
+    )
+
+    assert_allclose(model.heights_, heights, rtol=1e-10)
+    assert_array_equal(by_first_row(model.labels_), by_first_row(labels))
+    assert_allclose(model.within_inertia_, total - np.cumsum([0, *heights]))
+    assert_allclose(model.explained_inertia_, np.cumsum([0, *heights]) / total)
+    assert_array_equal(model.predict(table), model.labels_)
+    for k, rule in enumerate(model.rules_):
+        assert_array_equal(rule.mask(table), model.labels_ == k)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "protein",
+        "dogs",
+        "dogs_6vars",
+        "wine_loire",
+        "gironde_housing",
+        "china_monthly_mean",
+        "equality_case",
+    ],
+)
+def test_matches_r_divclust(reference, name):
+    oracle = reference.oracle(f"divclust_{name}")
+    table = reference.table(oracle["data"].removesuffix(".csv"))
+    names = (
+        (table.index + 1).astype(str) if name == "equality_case" else table.iloc[:, 0]
+    )
+    table, splits = table[oracle["columns"]], oracle["splits"]
+
+    model = DivisiveClustering(len(splits) + 1).fit(table)
+
+    assert_allclose(model.heights_, [split["height"] for split in splits], rtol=1e-11)
+    assert_allclose(
+        100 * model.explained_inertia_[1:], [split["explained_pct"] for split in splits]
+    )
+    merges = model.linkage_matrix_[::-1, :2].astype(int)
+    for ours, children, theirs in zip(model.tree_.splits, merges, splits, strict=True):
+        if theirs["tied_with_other_split"]:
+            continue
+        sides = [
+            sorted(names[model.node_rules_[child].mask(table)]) for child in children
+        ]
+        assert sorted(sides) == sorted(
+            sorted(np.atleast_1d(theirs[side])) for side in ("left", "right")
+        )
+        assert table.columns[ours.variable] in theirs["equivalent_variables"]
+
+
+def test_a_tie_goes_to_the_variable_that_it_explains_best():
+    table = pd.DataFrame(
+        {"group": list("aabb"), "loose": [0, 4, 6, 10], "tight": [0, 1, 9, 10]}
+    )
+    assert str(DivisiveClustering().fit(table).rules_[0]) == "tight ≤ 5"
+
+
+def test_a_tie_goes_to_the_lowest_cut_and_the_oldest_leaf():
+    assert DivisiveClustering(2).fit([[0], [1], [2]]).labels_.tolist() == [0, 1, 1]
+    assert DivisiveClustering(3).fit([[0], [1], [10], [11]]).labels_.tolist() == [
+        0,
+        1,
+        2,
+        2,
+    ]
+
+
+def test_large_tables_match_a_regression_tree(rng):
+    from sklearn.tree import DecisionTreeRegressor
+
+    X = rng.normal(size=(30_000, 5)).round(3) * [1, 2, 3, 2, 1] + 100
+    leaves = DecisionTreeRegressor(max_leaf_nodes=20).fit(X, X).apply(X)
+    fits = [DivisiveClustering(20, scale=False, n_threads=n).fit(X) for n in (1, 2, 7)]
+    for model in fits:
+        assert_array_equal(by_first_row(model.labels_), by_first_row(leaves))
+        assert_array_equal(model.heights_, fits[0].heights_)
+
+
+def test_values_that_differ_only_in_their_last_bits(rng):
+    steps = rng.permutation(np.r_[0:300, 700:1000])
+    X = np.r_[1 + steps * 2.0**-52, -5][:, None]
+    labels = DivisiveClustering(3).fit(X).labels_
+    assert_array_equal(labels[:-1], 1 + (steps > 500))
+
+
+def test_weights_are_repeats(rng):
+    table, intervals = mixed_table(rng, "xgoni")
+    weights = rng.integers(0, 4, len(table))
+    model = DivisiveClustering(6, intervals=intervals)
+    repeated = model.fit(table.loc[table.index.repeat(weights)])
+    rules, heights = list(map(str, repeated.rules_)), repeated.heights_
+    model.fit(table, sample_weight=weights * 1000)
+    assert list(map(str, model.rules_)) == rules
+    assert_allclose(model.heights_, heights)
+
+
+def test_intervals_of_no_width_are_numbers(rng):
+    X = rng.normal(size=(50, 2))
+    intervals = DivisiveClustering(6, intervals={"a": (0, 2), "b": (1, 3)}).fit(
+        np.tile(X, 2)
+    )
+    assert_allclose(intervals.heights_, DivisiveClustering(6).fit(X).heights_)
+
+
+def test_many_categories_are_cut_along_their_principal_axis(rng):
+    town = rng.integers(30, size=2000)
+    rich = np.isin(town, rng.permutation(30)[:11])
+    table = pd.DataFrame({"town": town.astype(str)})
+    table[["a", "b", "c"]] = rich[:, None] + rng.normal(size=(2000, 3))
+    assert_array_equal(
+        by_first_row(DivisiveClustering().fit(table).labels_), by_first_row(rich)
+    )
+
+
+def test_new_categories_follow_the_heavier_child():
+    model = DivisiveClustering().fit(pd.DataFrame({"pet": ["cat", "dog", "dog"]}))
+    assert model.predict(pd.DataFrame({"pet": ["eel", None, "cat"]})).tolist() == [
+        1,
+        1,
+        0,
+    ]
+
+
+def test_an_absent_ordinal_level_keeps_its_place():
+    def sizes(*values):
+        return pd.DataFrame(
+            {"size": pd.Categorical(values, ["xs", "s", "l", "xl"], ordered=True)}
+        )
+
+    model = DivisiveClustering().fit(sizes("s", "l", "l"))
+    assert model.predict(sizes("xs", "xl")).tolist() == [0, 1]
+    assert list(map(str, model.rules_)) == ["size ≤ s", "size ≥ l"]
+
+
+def test_a_cluster_for_every_row():
+    X = np.arange(1500.0)[:, None] ** 2
+    model = DivisiveClustering(1500, scale=False).fit(X)
+    assert_array_equal(model.labels_, np.arange(1500))
+    assert is_valid_linkage(model.linkage_matrix_)
+    assert model.rules_[3].mask(X).nonzero()[0].tolist() == [3]
+
+
+def test_too_few_distinct_rows_warn():
+    with pytest.warns(ConvergenceWarning, match="only 2 of the 3"):
+        model = DivisiveClustering(3).fit([[0, 5], [0, 5], [1, 5], [1, 5]])
+    assert model.explained_inertia_.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "message"),
+    [
+        ({"a": [1, "two", 3]}, {}, "row 1, column 'a' is 'two', not a number"),
+        ({"a": [1, np.inf, 3], "b": list("xyz")}, {}, "row 1, column 'a' is infinity"),
+        ({"a": pd.date_range("2020", periods=3)}, {}, "column 'a' holds datetime64"),
+        ({"id": np.arange(1001).astype(str)}, {}, "column 'id' has 1001 categories"),
+        (
+            {"a": [1, 5], "b": [2, 3]},
+            {"intervals": {"v": ("a", "b")}},
+            "row 1, column 'a' is 5, above",
+        ),
+        (
+            {"a": [1, 5]},
+            {"intervals": {"v": ("a", "c")}},
+            r"intervals\['v'\] must name two",
+        ),
+        ({"a": [1, 5]}, {"n_clusters": 3}, "n_clusters=3 is more than n_samples=2"),
+    ],
+)
+def test_bad_input_is_named(table, options, message):
+    with pytest.raises(ValueError, match=message):
+        DivisiveClustering(**options).fit(pd.DataFrame(table))
+
+
+def test_ctrl_c(rng):
+    X = np.sort(rng.normal(size=(90_000, 2)), axis=1)
+    model = DivisiveClustering(50, intervals={"v": (0, 1)})
+    assert_interruptible(lambda: model.fit(X))
+    assert model.fit(X[:99]).n_clusters_ > 1
+
+
+def test_follows_scikit_learn():
+    assert_follows_scikit_learn(DivisiveClustering())
