@@ -1,0 +1,213 @@
+"""Agglomerative clustering as an estimator."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
+from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.utils import Tags, gen_batches
+from sklearn.utils.validation import check_memory
+
+from protosom._arguments import check_flag, check_integer, check_number, check_weights
+from protosom._inputs import check_table, naming_columns
+from protosom._linkage import cut
+from protosom._linkage.connectivity import check_adjacency, read_graph
+from protosom._linkage.lance_williams import Method, check_method, link
+from protosom._linkage.leaves import NATIVE_METRICS, Leaves, check_finite, read_leaves
+from protosom._progress import progress_bar
+from protosom._types import Doubles, Floats, Indices, Labels, Table
+
+
+class AgglomerativeClustering(ClusterMixin, BaseEstimator):
+    """Classes made by merging the two closest clusters, again and again.
+
+    Parameters
+    ----------
+    n_clusters : int or None, default=2
+        None if `distance_threshold` is given.
+    metric : str or callable, default="euclidean"
+        A name that `linkage` takes, or a function from the table to its square matrix
+        of distances. With "precomputed", `fit` takes that matrix.
+    memory : str or joblib.Memory, optional
+        Where to cache the tree.
+    connectivity : dense or sparse matrix, or callable, optional
+        Two clusters may merge only if a value that is not zero links them. A function
+        makes the matrix from the table.
+    compute_full_tree : "auto" or bool, default="auto"
+        Accepted as in scikit-learn. The tree is always whole.
+    linkage : str or (alpha_a, alpha_b, beta, gamma), default="ward"
+        Any method of `linkage`.
+    distance_threshold : float, optional
+        Stop before the first merge that is at least this high.
+    compute_distances : bool, default=False
+        Accepted as in scikit-learn. `distances_` is always there.
+    beta : float, optional
+        Below 1, for "flexible" (default −0.25) and "average" (default 0).
+    n_threads : int, optional
+        Affects speed, never the result.
+    verbose : bool, default=False
+        Show a progress bar.
+
+    Attributes
+    ----------
+    labels_ : ndarray of shape (n_samples,)
+        Numbered in the order of the classes' first leaves.
+    n_clusters_ : int
+    linkage_matrix_ : ndarray of shape (n_leaves_ - 1, 4)
+    children_, distances_ : ndarray
+        Its first two columns, and its third.
+    n_leaves_ : int
+        The leaves are the rows of positive weight, in order.
+    n_connected_components_ : int
+        Of `connectivity`.
+
+    Examples
+    --------
+    >>> from protosom import AgglomerativeClustering
+    >>> AgglomerativeClustering(2).fit_predict([[0], [9], [1], [7]]).tolist()
+    [0, 1, 0, 1]
+    """
+
+    def __init__(
+        self,
+        n_clusters: int | None = 2,
+        *,
+        metric: Any = "euclidean",
+        memory: Any = None,
+        connectivity: Any = None,
+        compute_full_tree: str | bool = "auto",
+        linkage: Method = "ward",
+        distance_threshold: float | None = None,
+        compute_distances: bool = False,
+        beta: float | None = None,
+        n_threads: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.metric = metric
+        self.memory = memory
+        self.connectivity = connectivity
+        self.compute_full_tree = compute_full_tree
+        self.linkage = linkage
+        self.distance_threshold = distance_threshold
+        self.compute_distances = compute_distances
+        self.beta = beta
+        self.n_threads = n_threads
+        self.verbose = verbose
+
+    def fit(
+        self, X: Table, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Cluster the rows of `X`; `y` is ignored.
+
+        A row of weight 0 is left out of the tree, and takes its nearest leaf's class.
+        """
+        table = check_table(self, X, reset=True)
+        weights = check_weights(sample_weight, len(table))
+        kept = np.arange(len(table)) if weights is None else np.flatnonzero(weights)
+        self._check_parameters(len(kept))
+        graph = read_graph(self._adjacency(table, kept), len(kept))
+        metric = self.metric
+        if callable(metric):
+            table, metric = np.asarray(metric(table)), "precomputed"
+
+        with naming_columns(self):
+            leaves = read_leaves("X", _keep_rows(table, kept, metric), metric)
+            tree = self._link(
+                leaves, None if weights is None else weights[kept], graph.edges
+            )
+        self.linkage_matrix_ = tree
+        self.children_ = tree[:, :2].astype(np.intp)
+        self.distances_ = tree[:, 2].copy()
+        self.n_leaves_ = len(kept)
+        self.n_connected_components_ = graph.n_pieces
+        self.n_clusters_ = self._count_clusters(self.distances_)
+        self.labels_ = _label_all(table, kept, cut(tree, self.n_clusters_), metric)
+        return self
+
+    def _check_parameters(self, n_leaves: int) -> None:
+        if (self.n_clusters is None) == (self.distance_threshold is None):
+            raise ValueError(
+                "exactly one of n_clusters and distance_threshold must be None, "
+                f"got {self.n_clusters!r} and {self.distance_threshold!r}"
+            )
+        if self.n_clusters is None:
+            check_number("distance_threshold", self.distance_threshold)
+        elif check_integer("n_clusters", self.n_clusters) > n_leaves:
+            raise ValueError(
+                f"n_clusters={self.n_clusters} is more than the rows of positive "
+                f"weight: n_samples={n_leaves}"
+            )
+        if self.compute_full_tree != "auto":
+            check_flag("compute_full_tree", self.compute_full_tree)
+        check_flag("compute_distances", self.compute_distances)
+
+    def _adjacency(self, table: Floats, kept: Indices) -> Any:
+        if self.connectivity is None:
+            return None
+        given = self.connectivity
+        adjacency = check_adjacency(
+            given(table) if callable(given) else given, len(table)
+        )
+        return adjacency[kept][:, kept]
+
+    def _link(
+        self, leaves: Leaves, weights: Doubles | None, edges: Indices | None
+    ) -> Doubles:
+        cached = check_memory(self.memory).cache(link, ignore=["n_threads", "progress"])
+        with progress_bar(self.verbose, "hierarchy", "merge") as progress:
+            tree: Doubles = cached(
+                leaves,
+                check_method("linkage", self.linkage),
+                weights=weights,
+                edges=edges,
+                beta=self.beta,
+                n_threads=self.n_threads,
+                progress=progress,
+            )
+        return tree
+
+    def _count_clusters(self, heights: Doubles) -> int:
+        if self.n_clusters is not None:
+            return int(self.n_clusters)
+        stopped = np.maximum.accumulate(heights) >= self.distance_threshold
+        return 1 + int(np.count_nonzero(stopped))
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self.metric == "precomputed"
+        return tags
+
+
+def _keep_rows(table: Floats, kept: Indices, metric: str) -> Floats:
+    if len(kept) == len(table):
+        return table
+    # Checked here, while rows still have the caller's numbers.
+    check_finite(table)
+    if metric == "precomputed" and table.shape[0] == table.shape[1]:
+        return table[np.ix_(kept, kept)]
+    return table[kept]
+
+
+def _label_all(table: Floats, kept: Indices, labels: Labels, metric: str) -> Labels:
+    """Extend the leaves' labels to the rows that were left out."""
+    if len(kept) == len(table):
+        return labels
+    absent = np.setdiff1d(np.arange(len(table)), kept)
+    if metric == "precomputed":
+        nearest = table[np.ix_(absent, kept)].argmin(axis=1)
+    else:
+        nearest = _nearest_rows(table[absent], table[kept], metric)
+    extended = np.empty(len(table), labels.dtype)
+    extended[kept] = labels
+    extended[absent] = labels[nearest]
+    return extended
+
+
+def _nearest_rows(rows: Floats, leaves: Floats, metric: str) -> Indices:
+    metric = NATIVE_METRICS.get(metric, metric)
+    bands = gen_batches(len(rows), max(1, 2**22 // len(leaves)))
+    return np.concatenate(
+        [cdist(rows[band], leaves, metric).argmin(axis=1) for band in bands]
+    )

@@ -1,0 +1,133 @@
+"""Linkage by the Lance-Williams recurrence."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from protosom import _core
+from protosom._arguments import (
+    check_choice,
+    check_flag,
+    check_number,
+    check_numbers,
+    check_threads,
+    check_weights,
+)
+from protosom._linkage.connectivity import read_graph
+from protosom._linkage.leaves import Leaves, Metric, read_leaves
+from protosom._types import Doubles, Indices, Table
+
+Method: TypeAlias = str | Sequence[float]
+
+_EUCLIDEAN_METHODS = ("centroid", "median", "ward")
+METHODS = ("single", "complete", "average", "weighted", *_EUCLIDEAN_METHODS, "flexible")
+
+
+def linkage(
+    y: Table,
+    method: Method = "single",
+    metric: Metric = "euclidean",
+    optimal_ordering: bool = False,
+    *,
+    weights: ArrayLike | None = None,
+    connectivity: Any = None,
+    beta: float | None = None,
+    n_threads: int | None = None,
+) -> Doubles:
+    """Merge the two closest clusters until one is left, as SciPy's `linkage` does.
+
+    Parameters
+    ----------
+    y : array-like of shape (n, n_features) or (n * (n - 1) / 2,)
+        Rows, or condensed distances. It is not changed.
+    method : str or (alpha_a, alpha_b, beta, gamma), default="single"
+        "single", "complete", "average", "weighted", "centroid", "median", "ward",
+        "flexible", or the four coefficients of the Lance-Williams recurrence.
+    metric : str or callable, default="euclidean"
+        Between rows: any that SciPy's `pdist` takes, or "manhattan". "precomputed"
+        reads a square matrix of distances. Centroid, median and Ward are Euclidean.
+    optimal_ordering : bool, default=False
+        Flip branches so that successive leaves are close. SciPy does it, slowly.
+    weights : array-like of shape (n,), optional
+        Positive. A weight of 2 stands for a repeated row.
+    connectivity : dense or sparse matrix of shape (n, n), optional
+        Two clusters may merge only if a value that is not zero links them.
+    beta : float, optional
+        Below 1, for "flexible" (default −0.25) and "average" (default 0).
+    n_threads : int, optional
+        Affects speed, never the result.
+
+    Returns
+    -------
+    Z : ndarray of shape (n - 1, 4)
+        Row i holds the two nodes that merge into node n + i, their height and
+        their number of leaves.
+
+    Examples
+    --------
+    >>> from protosom import linkage
+    >>> linkage([[0], [1], [5]], "average").tolist()
+    [[0.0, 1.0, 1.0, 2.0], [2.0, 3.0, 4.5, 3.0]]
+    """
+    reorder = check_flag("optimal_ordering", optimal_ordering)
+    leaves = read_leaves("y", y, metric)
+    tree = link(
+        leaves,
+        check_method("method", method),
+        weights=check_weights(weights, leaves.n_leaves, "weights"),
+        edges=read_graph(connectivity, leaves.n_leaves).edges,
+        beta=beta,
+        n_threads=n_threads,
+    )
+    if not reorder or len(tree) < 2:
+        return tree
+    from scipy.cluster.hierarchy import optimal_leaf_ordering
+
+    if leaves.is_copy:  # Linking has overwritten it.
+        leaves = read_leaves("y", y, metric)
+    return np.asarray(optimal_leaf_ordering(tree, leaves.condensed().values))
+
+
+def check_method(name: str, method: object) -> str | tuple[float, ...]:
+    """Return a known name, or four coefficients."""
+    if not isinstance(method, tuple | list | np.ndarray):
+        return check_choice(name, method, METHODS)
+    coefficients = check_numbers(name, method)
+    if coefficients.shape != (4,):
+        raise ValueError(
+            f"{name} must be a name or (alpha_a, alpha_b, beta, gamma), got {method!r}"
+        )
+    return tuple(coefficients.tolist())
+
+
+def link(
+    leaves: Leaves,
+    method: str | tuple[float, ...],
+    *,
+    weights: Doubles | None,
+    edges: Indices | None,
+    beta: float | None,
+    n_threads: int | None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Doubles:
+    """Return the linkage matrix. Distances that are a copy get overwritten."""
+    if method in _EUCLIDEAN_METHODS and leaves.metric not in (
+        "euclidean",
+        "precomputed",
+    ):
+        raise ValueError(
+            f"{method} linkage needs metric='euclidean', got {leaves.metric!r}"
+        )
+    if beta is not None:
+        beta = check_number("beta", beta, -math.inf, 1, strict=True)
+    options = (method, beta, edges, check_threads(n_threads), progress)
+    if leaves.is_native:
+        rows = _core.Rows(leaves.values, weights)
+        return _core.agglomerative.link_rows(rows, str(leaves.metric), *options)
+    distances, _, count, is_copy = leaves.condensed()
+    return _core.agglomerative.link_condensed(
+        distances, count, weights, is_copy, *options
+    )
