@@ -13,7 +13,13 @@ struct Neighbor {
   Index id = kNobody;
 
   void offer(const Neighbor& other) {
-    if (other.distance < distance) *this = other;
+    // As a branch, not a select: comparisons in a scan then need not wait for one another.
+    if (__builtin_expect_with_probability(other.distance < distance, 0, 0.999)) *this = other;
+  }
+  static Neighbor closest(const std::vector<Neighbor>& candidates) {
+    Neighbor best;
+    for (const Neighbor& candidate : candidates) best.offer(candidate);
+    return best;
   }
 };
 

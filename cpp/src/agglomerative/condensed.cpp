@@ -41,6 +41,16 @@ double condensed_bytes(Index count) { return sizeof(double) * 0.5 * count * (cou
   throw OutOfMemory(message.str());
 }
 
+[[noreturn]] void refuse_distance(const Condensed& condensed, Index position) {
+  using agglomerative::row_offset;
+  Index a = 0;
+  while (position - row_offset(a, condensed.count) >= condensed.count) ++a;
+  const double value = condensed.distances[position];
+  refuse("the distance between ", a, " and ", position - row_offset(a, condensed.count), " is ", value,
+         std::isfinite(value) && value > 0 ? ", too large to square"
+                                           : ": distances must be finite and not negative");
+}
+
 }  // namespace
 
 Index condensed_size(Index count) {
@@ -88,20 +98,13 @@ void measure_pairs(MatrixView points, simd::Norm norm, double* out, const Contex
 }
 
 void read_distances(const Condensed& condensed, bool squared, double* out, const Context& context) {
-  const Index n = condensed.count;
+  const auto& kernels = simd::kernels<simd::PairKernels>();
   const double largest = squared ? kLargestValue : std::numeric_limits<double>::max();
-  for_chunks(context, Chunks(n - 1, n), [&](Span rows) {
-    for (Index a = rows.begin; a < rows.end; ++a) {
-      const Index offset = row_offset(a, n);
-      for (Index b = a + 1; b < n; ++b) {
-        const double value = condensed.distances[offset + b];
-        if (!(value >= 0 && value <= largest))
-          refuse("the distance between ", a, " and ", b, " is ", value,
-                 std::isfinite(value) && value > 0 ? ", too large to square"
-                                                   : ": distances must be finite and not negative");
-        if (out) out[offset + b] = squared ? square(value) : value;
-      }
-    }
+  const Index n_pairs = condensed.count * (condensed.count - 1) / 2;
+  for_chunks(context, Chunks(n_pairs, 1, kHugePage / sizeof(double)), [&](Span span) {
+    const Index n_read = kernels.read(condensed.distances + span.begin, span.size(), largest,
+                                      squared, out ? out + span.begin : nullptr);
+    if (n_read < span.size()) refuse_distance(condensed, span.begin + n_read);
   });
 }
 

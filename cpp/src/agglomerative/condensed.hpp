@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 
@@ -8,11 +9,12 @@
 namespace protosom::agglomerative {
 
 /// The pair (a, b), a < b, of `count` leaves lies at row_offset(a, count) + b.
-constexpr Index row_offset(Index a, Index count) { return a * (2 * count - a - 3) / 2 - 1; }
+constexpr Index row_offset(Index a, Index count) { return (a * (2 * count - a - 3) >> 1) - 1; }
 
 /// Where the pair lies, in either order.
 constexpr Index pair_position(Index a, Index b, Index count) {
-  return a < b ? row_offset(a, count) + b : row_offset(b, count) + a;
+  const Index low = std::min(a, b);  // Without a branch: the order is often random.
+  return row_offset(low, count) + (a + b - low);
 }
 
 using CondensedMemory = std::unique_ptr<double[], void (*)(void*)>;

@@ -15,6 +15,7 @@ namespace {
 
 using simd::Norm;
 
+constexpr Index kMostStored = 200;
 constexpr double kLeastWeight = 1e-100;  // Products of two stay in range.
 constexpr double kLargestWeight = 1e100;
 
@@ -76,6 +77,10 @@ Norm norm_of(LinkageMetric metric) {
   return norms[static_cast<int>(metric)];
 }
 
+void take_roots(Merges& merges) {
+  for (Merge& merge : merges) merge.height = std::sqrt(merge.height);
+}
+
 Merges merge_stored(double* matrix, std::vector<double> weights, const LinkageOptions& options,
                     const Context& context) {
   const auto count = static_cast<Index>(weights.size());
@@ -87,11 +92,8 @@ Merges merge_stored(double* matrix, std::vector<double> weights, const LinkageOp
     // Rounding, or a constraint that kept closer pairs apart, can take the recurrence below 0.
     merge.height = std::max(merge.height, 0.0);
   }
+  if (has_centers(options.method)) take_roots(merges);
   return merges;
-}
-
-void take_roots(Merges& merges) {
-  for (Merge& merge : merges) merge.height = std::sqrt(merge.height);
 }
 
 Merges merge_centers(MatrixView points, std::vector<double> weights, const LinkageOptions& options,
@@ -117,11 +119,14 @@ Merges span_points(MatrixView points, LinkageMetric metric, const Context& conte
 
 Merges merge_points(MatrixView points, std::vector<double> weights, const LinkageOptions& options,
                     const Context& context) {
-  if (has_centers(options.method))
+  // A small matrix, or one no larger than twice the table, is quicker than a search of centres.
+  const bool worth_storing = points.rows <= std::max(kMostStored, 4 * points.cols);
+  if (has_centers(options.method) && !worth_storing)
     return merge_centers(points, std::move(weights), options, context);
   if (is_spanning_tree(options)) return span_points(points, options.metric, context);
   const CondensedMemory matrix = allocate_condensed(points.rows);
-  measure_pairs(points, norm_of(options.metric), matrix.get(), context);
+  const Norm norm = has_centers(options.method) ? Norm::squares : norm_of(options.metric);
+  measure_pairs(points, norm, matrix.get(), context);
   return merge_stored(matrix.get(), std::move(weights), options, context);
 }
 
@@ -152,9 +157,7 @@ Matrix linkage(const Condensed& condensed, const LinkageOptions& options, const 
   const CondensedMemory own = allocate_condensed(condensed.workspace ? 0 : condensed.count);
   double* matrix = condensed.workspace ? condensed.workspace : own.get();
   read_distances(condensed, has_centers(options.method), matrix, context);
-  Merges merges = merge_stored(matrix, std::move(weights), options, context);
-  if (has_centers(options.method)) take_roots(merges);
-  return to_tree(merges, condensed.count);
+  return to_tree(merge_stored(matrix, std::move(weights), options, context), condensed.count);
 }
 
 }  // namespace protosom

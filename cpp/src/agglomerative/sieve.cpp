@@ -14,22 +14,22 @@ namespace {
 
 constexpr double kRoundoff = 0x1p-24;
 constexpr double kSplit = 0x1p-10;
-constexpr int kLargestExponent = 30;  // Squares neither overflow nor, where they matter, vanish.
-constexpr double kDoubleError = 0x1p-19;  // A few roundings in double, at that magnitude.
+constexpr int kLargestExponent = 48;      // Leaves squares the most room that is safe.
+constexpr double kDoubleError = 0x1p-50;  // A few roundings of a point in double.
+constexpr double kUnderflow = 1e-36;
 constexpr double kLeastReach = 1e-30;
 constexpr float kHidden = std::numeric_limits<float>::quiet_NaN();
 
-// The medians of a few rows: outliers must not cost the others their precision.
+// In each column, the value nearest 0 within the bulk of a few rows. That removes an offset, and
+// neither outliers nor a long tail cost the other rows their precision.
 std::vector<double> rough_center(MatrixView points) {
-  constexpr Index most = 15;
-  const Index count = std::min(most, divide_up(points.rows, most));
+  constexpr Index count = 9;
   std::vector<double> center(points.cols);
-  double sample[most];
+  double sample[count];
   for (Index j = 0; j < points.cols; ++j) {
-    for (Index i = 0; i < count; ++i)
-      sample[i] = points[(2 * i + 1) * points.rows / (2 * count)][j];
-    std::nth_element(sample, sample + count / 2, sample + count);
-    center[j] = sample[count / 2];
+    for (Index i = 0; i < count; ++i) sample[i] = points[i * points.rows / count][j];
+    std::sort(sample, sample + count);
+    center[j] = std::clamp(0.0, sample[1], sample[count - 2]);
   }
   return center;
 }
@@ -50,6 +50,7 @@ Sieve::Sieve(MatrixView points)
       scale_(std::ldexp(1, kLargestExponent - std::ilogb(largest_magnitude(points) + 1e-100))),
       gain_(square(scale_) * (1 + kSplit) * std::exp(2 * (width_ + 16) * kRoundoff)),
       tiles_(round_up(points.rows, kSievePoints) * (width_ + 1), kHidden) {
+  for (const double value : center_) least_error_ += square(kDoubleError * value * scale_);
   for (Index i = 0; i < points.rows; ++i) {
     set_point(i, points[i]);
     set_reach(i, 1);
@@ -87,9 +88,8 @@ void Sieve::aim_at(Index place, Aim& aim) const {
     aim.point[j] = cells[j * kSievePoints];
     length_squared += square(aim.point[j]);
   }
-  const double error_squared =
-      square(2 * kRoundoff) * length_squared + square(kDoubleError) * width_;
-  aim.slack = 3 / kSplit * error_squared * (gain_ / square(scale_));
+  const double error_squared = square(2 * kRoundoff) * length_squared + least_error_;
+  aim.slack = (3 / kSplit * error_squared + kUnderflow * width_) * (gain_ / square(scale_));
   aim.reach = cells[width_ * kSievePoints];
 }
 

@@ -56,7 +56,9 @@ void SievedClusters::close_gaps() {
 
 void SievedClusters::offer(Search& search, Index place) const {
   const Index other = ids_[place];
-  search.best.offer({distance(ids_[search.place], other, search.best.distance), other});
+  const double found = distance(ids_[search.place], other, search.best.distance);
+  if (!(found < search.best.distance)) return;
+  search.best = {found, other};
   search.probe = sieve_.probe(search.aim, search.best.distance * widest_spread_);
   if (search.is_over()) search.probe = {search.probe.point, -1, 0};
 }
@@ -120,8 +122,7 @@ Neighbor SievedClusters::search_one(Index id, Scope scope) const {
     sift(&own, 1, share_of(tiles, part, team));
     parts[part] = own.best;
   });
-  for (const Neighbor& part : parts) search.best.offer(part);
-  return search.best;
+  return Neighbor::closest(parts);
 }
 
 void SievedClusters::search_many(const Index* ids, Index count, Scope scope,

@@ -89,11 +89,7 @@ Index StoredClusters::place_of(Index id) const {
 
 Neighbor StoredClusters::nearest(Index id, Scope scope) const {
   Neighbor best;
-  const auto offer = [&](Index position, Index other) {
-    // As a branch, not a select: comparisons then need not wait for one another.
-    if (__builtin_expect_with_probability(matrix_[position] < best.distance, 0, 0.999))
-      best = {matrix_[position], other};
-  };
+  const auto offer = [&](Index position, Index other) { best.offer({matrix_[position], other}); };
   const auto own = live_.begin() + place_of(id);
   if (scope == Scope::everywhere)
     std::for_each(live_.begin(), own, [&](Index c) { offer(row_offset(c, count_) + id, c); });
@@ -104,7 +100,7 @@ Neighbor StoredClusters::nearest(Index id, Scope scope) const {
 
 void StoredClusters::search(const Index* ids, Index count, Scope scope, Neighbor* found) {
   if (count == 1) {
-    *found = nearest(*ids, scope);
+    *found = *ids == newest_ ? newest_neighbor_ : nearest(*ids, scope);
     return;
   }
   for_chunks(context_, Chunks(count, static_cast<double>(live_.size())), [&](Span span) {
@@ -115,15 +111,18 @@ void StoredClusters::search(const Index* ids, Index count, Scope scope, Neighbor
 // Rewrites the dissimilarities from `a` to the clusters at some places. Those below `b` lie down a
 // column, a cache miss each, and that is most of the method's time.
 template <class Coefficients>
-void StoredClusters::update(Index a, Index b, Span places, Coefficients coefficients_for) {
+Neighbor StoredClusters::update(Index a, Index b, Span places, Coefficients coefficients_for) {
   double* const matrix = matrix_;
   const Index* const live = live_.data();
   const Index n = count_;
   const Index row_a = row_offset(a, n);
   const Index row_b = row_offset(b, n);
   const double ab = matrix[row_a + b];
+  Neighbor best;
   const auto rewrite = [&](Index c, Index ac, Index bc) {
-    matrix[ac] = recur(coefficients_for(c), matrix[ac], matrix[bc], ab);
+    const double value = recur(coefficients_for(c), matrix[ac], matrix[bc], ab);
+    matrix[ac] = value;
+    best.offer({value, c});
   };
   const auto row_ahead = [&](Index place) {
     return row_offset(live[std::min(place + kFetchAhead, places.end - 1)], n);
@@ -142,6 +141,7 @@ void StoredClusters::update(Index a, Index b, Span places, Coefficients coeffici
   }
   for (; place < places.end; ++place)
     rewrite(live[place], row_a + live[place], row_b + live[place]);
+  return best;
 }
 
 void StoredClusters::merge(Index a, Index b) {
@@ -154,8 +154,7 @@ void StoredClusters::merge(Index a, Index b) {
   const auto update_places = [&](Span places) {
     if (options_.method != LinkageMethod::ward)
       return update(a, b, places, [fixed](Index /*c*/) { return fixed; });
-    update(a, b, places,
-           [&](Index c) { return ward_coefficients(weight_a, weight_b, weights_[c]); });
+    return update(a, b, places, [&](Index c) { return ward_coefficients(weight_a, weight_b, weights_[c]); });
   };
 
   // Each thread takes a like share of the three stretches, whose costs differ.
@@ -163,13 +162,17 @@ void StoredClusters::merge(Index a, Index b) {
   const double cycles = 50.0 * (n_below_a + n_below_b) + 10.0 * n_live;
   const int team = count_ < kCachedLeaves ? 1 : team_size(context_, n_live, cycles);
   if (team == 1) {
-    update_places({0, n_live});
+    newest_neighbor_ = update_places({0, n_live});
   } else {
+    const Span stretches[] = {{0, n_below_a}, {n_below_a, n_below_b}, {n_below_b, n_live}};
+    std::vector<Neighbor> parts(3 * team);
     parallel_for(context_, team, team, [&](Index part, int /*thread*/) {
-      for (const Span stretch : {Span{0, n_below_a}, {n_below_a, n_below_b}, {n_below_b, n_live}})
-        update_places(share_of(stretch, part, team));
+      for (int s = 0; s < 3; ++s)
+        parts[s * team + part] = update_places(share_of(stretches[s], part, team));
     });
+    newest_neighbor_ = Neighbor::closest(parts);
   }
+  newest_ = a;
   weights_[a] += weight_b;
 }
 

@@ -21,7 +21,7 @@ class StoredClusters final : public Clusters {
   [[nodiscard]] Index place_of(Index id) const;
   [[nodiscard]] Neighbor nearest(Index id, Scope scope) const;
   template <class Coefficients>
-  void update(Index a, Index b, Span places, Coefficients coefficients_for);
+  Neighbor update(Index a, Index b, Span places, Coefficients coefficients_for);
 
   double* matrix_;
   Index count_;
@@ -29,6 +29,8 @@ class StoredClusters final : public Clusters {
   const LinkageOptions& options_;
   const Context& context_;
   std::vector<Index> live_;  ///< Increasing ids.
+  Index newest_ = kNobody;   ///< The last union, whose neighbour the update has found.
+  Neighbor newest_neighbor_;
 };
 
 }  // namespace protosom::agglomerative

@@ -39,6 +39,10 @@ struct PairKernels {
   void (*measure)(const double* row, const double* tiles, Index count, Index width, Norm norm,
                   double* out);
 
+  /// Returns how many values, from the first, lie in [0, largest]. Unless `out` is null, writes them
+  /// or their squares there. `out` may be `values`.
+  Index (*read)(const double* values, Index count, double largest, bool squared, double* out);
+
   // Below, `count` is a multiple of kMostDoubleLanes.
 
   /// Where a distance is below its key, makes it the key and `source` its origin.

@@ -123,6 +123,26 @@ void measure(const double* row, const double* tiles, Index count, Index width, N
   by_norm[static_cast<int>(norm)](0, row, tiles, count, width, out);
 }
 
+Index read(const double* values, Index count, double largest, bool squared, double* out) {
+  constexpr Index step = 8 * kDoubles;
+  Index i = 0;
+  for (; i + step <= count; i += step) {
+    Doubles strays{};
+    for (Index j = i; j < i + step; j += kDoubles) {
+      const Doubles v = load(values + j);
+      strays = min(max(v, Doubles{}), splat(largest)) == v ? strays : splat(1.0);
+    }
+    if (max_lane(strays) > 0) break;
+    for (Index j = i; out && j < i + step; j += kDoubles) {
+      const Doubles v = load(values + j);
+      store(out + j, squared ? v * v : v);
+    }
+  }
+  for (; i < count && values[i] >= 0 && values[i] <= largest; ++i)
+    if (out) out[i] = squared ? values[i] * values[i] : values[i];
+  return i;
+}
+
 void relax(const double* distances, Index count, Index source, double* keys, Index* origins) {
   for (Index i = 0; i < count; i += kDoubles) {
     const Doubles distance = load(distances + i);
@@ -142,7 +162,7 @@ double least(const double* values, Index count) {
 
 template <>
 const PairKernels& compiled_table<PairKernels, kIsa>() {
-  static constexpr PairKernels table{sift, measure, relax, least};
+  static constexpr PairKernels table{sift, measure, read, relax, least};
   return table;
 }
 
