@@ -16,6 +16,8 @@ namespace {
 using simd::Norm;
 
 constexpr Index kMostStored = 200;
+constexpr Index kFewestReordered = 4000;
+constexpr Index kWidestReordered = 64;
 constexpr double kLeastWeight = 1e-100;  // Products of two stay in range.
 constexpr double kLargestWeight = 1e100;
 
@@ -117,17 +119,43 @@ Merges span_points(MatrixView points, LinkageMetric metric, const Context& conte
   return merges;
 }
 
-Merges merge_points(MatrixView points, std::vector<double> weights, const LinkageOptions& options,
-                    const Context& context) {
-  // A small matrix, or one no larger than twice the table, is quicker than a search of centres.
-  const bool worth_storing = points.rows <= std::max(kMostStored, 4 * points.cols);
-  if (has_centers(options.method) && !worth_storing)
-    return merge_centers(points, std::move(weights), options, context);
-  if (is_spanning_tree(options)) return span_points(points, options.metric, context);
+Merges store_and_merge(MatrixView points, std::vector<double> weights, const LinkageOptions& options,
+                       const Context& context) {
   const CondensedMemory matrix = allocate_condensed(points.rows);
   const Norm norm = has_centers(options.method) ? Norm::squares : norm_of(options.metric);
   measure_pairs(points, norm, matrix.get(), context);
   return merge_stored(matrix.get(), std::move(weights), options, context);
+}
+
+// A merge misses the cache once or twice for each cluster that lies before it in the matrix. So
+// the points that will merge early, those with a close neighbour, are put first.
+Merges reorder_and_merge(MatrixView points, const std::vector<double>& weights,
+                         const LinkageOptions& options, const Context& context) {
+  static_cast<void>(condensed_size(points.rows));  // Refuses a size before any long work.
+  std::vector<Index> order = first_indices(points.rows);
+  std::vector<Neighbor> neighbors(points.rows);
+  Centers(points, weights, LinkageMethod::centroid, context)
+      .search(order.data(), points.rows, Scope::everywhere, neighbors.data());
+  std::stable_sort(order.begin(), order.end(),
+                   [&](Index a, Index b) { return neighbors[a].distance < neighbors[b].distance; });
+  std::vector<double> reordered(points.rows);
+  for (Index i = 0; i < points.rows; ++i) reordered[i] = weights[order[i]];
+  Merges merges =
+      store_and_merge(gather_rows(Rows(points), order), std::move(reordered), options, context);
+  for (Merge& merge : merges) merge = {order[merge.a], order[merge.b], merge.height};
+  return merges;
+}
+
+Merges merge_points(MatrixView points, std::vector<double> weights, const LinkageOptions& options,
+                    const Context& context) {
+  if (is_spanning_tree(options)) return span_points(points, options.metric, context);
+  // A small matrix, or one no larger than twice the table, is quicker than a search of centres.
+  if (has_centers(options.method) && points.rows > std::max(kMostStored, 4 * points.cols))
+    return merge_centers(points, std::move(weights), options, context);
+  const bool order_matters = options.connectivity || options.method == LinkageMethod::custom;
+  if (!order_matters && points.rows >= kFewestReordered && points.cols <= kWidestReordered)
+    return reorder_and_merge(points, weights, options, context);
+  return store_and_merge(points, std::move(weights), options, context);
 }
 
 }  // namespace
