@@ -1,5 +1,6 @@
 """Agglomerative clustering as an estimator."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,13 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags, gen_batches
 from sklearn.utils.validation import check_memory
 
-from protosom._arguments import check_flag, check_integer, check_number, check_weights
+from protosom._arguments import (
+    check_flag,
+    check_integer,
+    check_number,
+    check_numbers,
+    check_weights,
+)
 from protosom._inputs import check_table, naming_columns
 from protosom._linkage import cut
 from protosom._linkage.connectivity import check_adjacency, read_graph
@@ -110,7 +117,7 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):
         graph = read_graph(self._adjacency(table, kept), len(kept))
         metric = self.metric
         if callable(metric):
-            table, metric = np.asarray(metric(table)), "precomputed"
+            table, metric = _distances_by(metric, table), "precomputed"
 
         with naming_columns(self):
             leaves = read_leaves("X", _keep_rows(table, kept, metric), metric)
@@ -178,6 +185,16 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.pairwise = self.metric == "precomputed"
         return tags
+
+
+def _distances_by(function: Callable[[Floats], ArrayLike], table: Floats) -> Doubles:
+    distances = check_numbers("metric's result", function(table))
+    if distances.shape != (len(table), len(table)):
+        raise ValueError(
+            f"metric must return a square matrix for the {len(table)} rows, "
+            f"got shape {distances.shape}"
+        )
+    return distances
 
 
 def _keep_rows(table: Floats, kept: Indices, metric: str) -> Floats:

@@ -23,8 +23,9 @@ struct Proposal {
 // Clusters that see only those to which an edge links them.
 class LinkedClusters final : public Clusters {
  public:
-  LinkedClusters(Clusters& clusters, Index count, const std::vector<Edge>& edges)
-      : clusters_(clusters), forest_(count), links_(count), listed_(count) {
+  LinkedClusters(Clusters& clusters, Index count, const std::vector<Edge>& edges,
+                 const Context& context)
+      : clusters_(clusters), context_(context), forest_(count), links_(count), listed_(count) {
     for (const auto [a, b] : edges) {
       require(std::min(a, b) >= 0 && std::max(a, b) < count, "connectivity links ", a, " and ", b,
               ", but there are ", count, " leaves");
@@ -43,6 +44,7 @@ class LinkedClusters final : public Clusters {
       for (const Index other : current_links(ids[i]))
         best.offer({distance(ids[i], other, best.distance), other});
       found[i] = best;
+      context_.poll();
     }
   }
 
@@ -68,6 +70,7 @@ class LinkedClusters final : public Clusters {
   }
 
   Clusters& clusters_;
+  const Context& context_;
   Forest forest_;
   std::vector<std::vector<Index>> links_;
   std::vector<Index> listed_;  // The last visit that met each cluster.
@@ -131,7 +134,7 @@ Merges merge_all(Clusters& clusters, Index count, const Connectivity& connectivi
   merges.reserve(count);
   std::vector<Index> ids = first_indices(count);
   if (connectivity) {
-    LinkedClusters linked(clusters, count, *connectivity);
+    LinkedClusters linked(clusters, count, *connectivity, context);
     ids = merge_closest(linked, std::move(ids), merges, context);
   }
   merge_closest(clusters, std::move(ids), merges, context);

@@ -46,7 +46,8 @@ double condensed_bytes(Index count) { return sizeof(double) * 0.5 * count * (cou
   Index a = 0;
   while (position - row_offset(a, condensed.count) >= condensed.count) ++a;
   const double value = condensed.distances[position];
-  refuse("the distance between ", a, " and ", position - row_offset(a, condensed.count), " is ", value,
+  refuse("the distance between ", a, " and ", position - row_offset(a, condensed.count), " is ",
+         value,
          std::isfinite(value) && value > 0 ? ", too large to square"
                                            : ": distances must be finite and not negative");
 }
@@ -97,13 +98,14 @@ void measure_pairs(MatrixView points, simd::Norm norm, double* out, const Contex
   });
 }
 
-void read_distances(const Condensed& condensed, bool squared, double* out, const Context& context) {
+void read_distances(const Condensed& condensed, bool squared, double unit, double* out,
+                    const Context& context) {
   const auto& kernels = simd::kernels<simd::PairKernels>();
   const double largest = squared ? kLargestValue : std::numeric_limits<double>::max();
   const Index n_pairs = condensed.count * (condensed.count - 1) / 2;
   for_chunks(context, Chunks(n_pairs, 1, kHugePage / sizeof(double)), [&](Span span) {
     const Index n_read = kernels.read(condensed.distances + span.begin, span.size(), largest,
-                                      squared, out ? out + span.begin : nullptr);
+                                      squared ? unit : 0, out ? out + span.begin : nullptr);
     if (n_read < span.size()) refuse_distance(condensed, span.begin + n_read);
   });
 }

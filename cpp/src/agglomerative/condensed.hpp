@@ -25,7 +25,9 @@ using CondensedMemory = std::unique_ptr<double[], void (*)(void*)>;
 /// Writes the distances between all the points.
 void measure_pairs(MatrixView points, simd::Norm norm, double* out, const Context& context);
 
-/// Checks the distances and, unless `out` is null, writes them or their squares there.
-void read_distances(const Condensed& condensed, bool squared, double* out, const Context& context);
+/// Checks the distances and, unless `out` is null, writes them there, or the squares of them over
+/// `unit`, a power of two.
+void read_distances(const Condensed& condensed, bool squared, double unit, double* out,
+                    const Context& context);
 
 }  // namespace protosom::agglomerative

@@ -64,13 +64,15 @@ Matrix read_points(Rows rows, LinkageMetric metric) {
   return points;
 }
 
-// Scales up points so small that their squares might vanish. Returns the length of their new unit.
-double magnify(Matrix& points) {
-  const double largest = largest_magnitude(points);
-  if (largest == 0 || largest > 1e-30) return 1;
-  const double unit = std::ldexp(1, std::ilogb(largest));
-  for (double& value : points.values) value /= unit;
-  return unit;
+// A power of two in which to express values, so that their squares do not vanish.
+double unit_for(MatrixView values) {
+  const double largest = largest_magnitude(values);
+  return largest > 0 && largest < 1e-30 ? std::ldexp(1, std::ilogb(largest)) : 1;
+}
+
+Matrix tree_in_unit(Merges merges, double unit, Index count) {
+  for (Merge& merge : merges) merge.height *= unit;
+  return to_tree(merges, count);
 }
 
 Norm norm_of(LinkageMetric metric) {
@@ -119,8 +121,8 @@ Merges span_points(MatrixView points, LinkageMetric metric, const Context& conte
   return merges;
 }
 
-Merges store_and_merge(MatrixView points, std::vector<double> weights, const LinkageOptions& options,
-                       const Context& context) {
+Merges store_and_merge(MatrixView points, std::vector<double> weights,
+                       const LinkageOptions& options, const Context& context) {
   const CondensedMemory matrix = allocate_condensed(points.rows);
   const Norm norm = has_centers(options.method) ? Norm::squares : norm_of(options.metric);
   measure_pairs(points, norm, matrix.get(), context);
@@ -167,11 +169,11 @@ Matrix linkage(const Rows& rows, const LinkageOptions& options, const Context& c
   require(options.metric == LinkageMetric::euclidean || !has_centers(options.method),
           "centroid, median and Ward linkage need the Euclidean metric");
   Matrix points = read_points(rows, options.metric);
-  const double unit = magnify(points);
-  Merges merges = merge_points(points, read_weights(rows.weights, rows.count), options, context);
-  for (Merge& merge : merges)
-    merge.height *= options.metric == LinkageMetric::sqeuclidean ? square(unit) : unit;
-  return to_tree(merges, rows.count);
+  const double unit = unit_for(points);
+  for (double& value : points.values) value /= unit;
+  return tree_in_unit(
+      merge_points(points, read_weights(rows.weights, rows.count), options, context),
+      options.metric == LinkageMetric::sqeuclidean ? square(unit) : unit, rows.count);
 }
 
 Matrix linkage(const Condensed& condensed, const LinkageOptions& options, const Context& context) {
@@ -179,13 +181,17 @@ Matrix linkage(const Condensed& condensed, const LinkageOptions& options, const 
   check(options, condensed.count);
   std::vector<double> weights = read_weights(condensed.weights, condensed.count);
   if (is_spanning_tree(options)) {
-    read_distances(condensed, false, nullptr, context);
+    read_distances(condensed, false, 1, nullptr, context);
     return to_tree(spanning_tree(condensed, context), condensed.count);
   }
   const CondensedMemory own = allocate_condensed(condensed.workspace ? 0 : condensed.count);
   double* matrix = condensed.workspace ? condensed.workspace : own.get();
-  read_distances(condensed, has_centers(options.method), matrix, context);
-  return to_tree(merge_stored(matrix, std::move(weights), options, context), condensed.count);
+  const bool squared = has_centers(options.method);
+  // No Euclidean distance is more than twice the longest from the first leaf.
+  const double unit = squared ? unit_for({condensed.distances, 1, condensed.count - 1}) : 1;
+  read_distances(condensed, squared, unit, matrix, context);
+  return tree_in_unit(merge_stored(matrix, std::move(weights), options, context), unit,
+                      condensed.count);
 }
 
 }  // namespace protosom

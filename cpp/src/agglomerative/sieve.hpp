@@ -53,7 +53,7 @@ class Sieve {
   Index width_;
   std::vector<double> center_;
   double scale_;
-  double gain_;  ///< From a true squared distance to a safe bound on the one in float.
+  double gain_;             ///< From a true squared distance to a safe bound on the one in float.
   double least_error_ = 0;  ///< Squared: what a point had lost before it was centred.
   Buffer<float> tiles_;
 };

@@ -154,7 +154,8 @@ void StoredClusters::merge(Index a, Index b) {
   const auto update_places = [&](Span places) {
     if (options_.method != LinkageMethod::ward)
       return update(a, b, places, [fixed](Index /*c*/) { return fixed; });
-    return update(a, b, places, [&](Index c) { return ward_coefficients(weight_a, weight_b, weights_[c]); });
+    return update(a, b, places,
+                  [&](Index c) { return ward_coefficients(weight_a, weight_b, weights_[c]); });
   };
 
   // Each thread takes a like share of the three stretches, whose costs differ.

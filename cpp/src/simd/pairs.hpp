@@ -39,9 +39,9 @@ struct PairKernels {
   void (*measure)(const double* row, const double* tiles, Index count, Index width, Norm norm,
                   double* out);
 
-  /// Returns how many values, from the first, lie in [0, largest]. Unless `out` is null, writes them
-  /// or their squares there. `out` may be `values`.
-  Index (*read)(const double* values, Index count, double largest, bool squared, double* out);
+  /// Returns how many values, from the first, lie in [0, largest]. Unless `out` is null, writes
+  /// them there, or their squares in `unit` if that is not 0. `out` may be `values`.
+  Index (*read)(const double* values, Index count, double largest, double unit, double* out);
 
   // Below, `count` is a multiple of kMostDoubleLanes.
 

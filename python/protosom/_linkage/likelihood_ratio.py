@@ -46,6 +46,8 @@ def likelihood_ratio_linkage(
             "micro_classes must come from MicroClasses.from_labels, "
             f"got {type(micro_classes).__name__}"
         )
+    if micro_classes.covariances is None:
+        raise ValueError("micro_classes must be made with covariances=True")
     sizes = micro_classes.sizes
     scatter = sizes[:, None, None] * micro_classes.covariances
     return _core.agglomerative.link_gaussians(

@@ -123,7 +123,8 @@ void measure(const double* row, const double* tiles, Index count, Index width, N
   by_norm[static_cast<int>(norm)](0, row, tiles, count, width, out);
 }
 
-Index read(const double* values, Index count, double largest, bool squared, double* out) {
+Index read(const double* values, Index count, double largest, double unit, double* out) {
+  const auto convert = [unit](auto v) { return unit == 0 ? v : (v / unit) * (v / unit); };
   constexpr Index step = 8 * kDoubles;
   Index i = 0;
   for (; i + step <= count; i += step) {
@@ -133,13 +134,10 @@ Index read(const double* values, Index count, double largest, bool squared, doub
       strays = min(max(v, Doubles{}), splat(largest)) == v ? strays : splat(1.0);
     }
     if (max_lane(strays) > 0) break;
-    for (Index j = i; out && j < i + step; j += kDoubles) {
-      const Doubles v = load(values + j);
-      store(out + j, squared ? v * v : v);
-    }
+    for (Index j = i; out && j < i + step; j += kDoubles) store(out + j, convert(load(values + j)));
   }
   for (; i < count && values[i] >= 0 && values[i] <= largest; ++i)
-    if (out) out[i] = squared ? values[i] * values[i] : values[i];
+    if (out) out[i] = convert(values[i]);
   return i;
 }
 
