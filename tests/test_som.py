@@ -31,7 +31,7 @@ def topographic_error(som, X):
 def test_batch_matches_naive(rng, shape, topology, toroidal, neighborhood):
     X, weights = rng.normal(size=(300, 5)), rng.integers(0, 4, 300) * 1.0
     init = rng.normal(size=(np.prod(shape), 5))
-    # Bubbles that cover the whole map would leave equal prototypes, tied but for rounding.
+    # A wide bubble leaves prototypes tied but for rounding, so it comes last.
     sigmas = [2.5, 1, 0.7, 0] if neighborhood == "gaussian" else [0.9, 0, 1.8]
     g = naive.grid_distances(shape, topology, toroidal)
 

@@ -358,7 +358,7 @@ def test_ctrl_c(rng):
 
 @pytest.mark.parametrize("method", ["divisive", "ward"])
 def test_follows_scikit_learn(method):
-    reason = "sampling weights are relative: repeating rows enlarges the map, weighting them does not"
+    reason = "repeating rows enlarges the default map; sampling weights do not"
     assert_follows_scikit_learn(
         SuperClasses(method=method),
         {"check_sample_weight_equivalence_on_dense_data": reason},

@@ -74,8 +74,8 @@ def cross(
     """Cross the labels with `external`, leaving out rows that lack either."""
     if np.shape(external) != labels.shape:
         raise ValueError(
-            f"external must have one value for each of the {len(labels)} training rows, "
-            f"got shape {np.shape(external)}"
+            f"external must have one value for each of the {len(labels)} training "
+            f"rows, got shape {np.shape(external)}"
         )
     column = pd.Series(
         external.to_pandas() if hasattr(external, "to_pandas") else external
@@ -107,8 +107,8 @@ def cross(
     df = (shape[0] - 1) * (shape[1] - 1)
     size, effect = w.sum(), 1.0
     if weight_kind == "sampling" and df > 0:
-        # Under independence a row adds (1/p - 1)(1/q - 1) w² to the mean of χ², where p
-        # and q are the shares of its class and category. A frequency would add w, not w².
+        # Under independence a row adds (1/p - 1)(1/q - 1) w² to the mean of χ², p and q
+        # being the shares of its class and category. A frequency would add w, not w².
         leverage = np.outer(1 / by_class - 1, 1 / by_category - 1)
         size, w = len(w), w / w.mean()
         effect = float((leverage * total(w**2)).sum() / (leverage * total(w)).sum())

@@ -121,8 +121,8 @@ class DivisiveClustering(ClusterMixin, BaseEstimator):
         self.within_inertia_ = total - gained
         if self.n_clusters_ < n_clusters:
             warnings.warn(
-                f"only {self.n_clusters_} of the {n_clusters} clusters asked for exist: "
-                "no question separates their rows any further",
+                f"only {self.n_clusters_} of the {n_clusters} clusters asked for "
+                "exist: no question separates their rows any further",
                 ConvergenceWarning,
                 stacklevel=2,
             )

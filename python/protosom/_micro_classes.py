@@ -96,11 +96,9 @@ class MicroClasses:
                 f"got shape {np.shape(labels)}"
             )
         series = pd.Series(np.asarray(labels))
-        codes, classes = pd.factorize(series, sort=True)
-        if -1 in classes:
-            dropped = classes.get_loc(-1)
-            codes = np.where(codes == dropped, -1, codes - (codes > dropped))
-            classes = classes.drop(-1)
+        labelled = (series.notna() & (series != -1)).to_numpy()
+        codes = np.full(len(table), -1)
+        codes[labelled], classes = pd.factorize(series[labelled], sort=True)
         if classes.empty:
             raise ValueError("labels gives no row a class")
         rows = _core.Rows(

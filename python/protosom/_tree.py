@@ -76,7 +76,7 @@ class Tree:
         return rules
 
     def linkage_ids(self) -> Labels:
-        """Return each node's number in `linkage_matrix`, whose leaves are the classes."""
+        """Return each node's number in `linkage_matrix`, where classes are leaves."""
         ids = self.node_labels.copy()
         ids[[split.node for split in self.splits]] = 2 * len(self.splits) - np.arange(
             len(self.splits)

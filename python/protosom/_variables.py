@@ -74,7 +74,8 @@ def learn_variables(
     Returns the variables, and the table with their columns in their order.
     """
     frame = _as_frame(X)
-    if frame is None or all(_is_number_type(dtype) for dtype in frame.dtypes):
+    source: Floats | pd.DataFrame
+    if frame is None or _all_numbers(frame):
         source = check_table(estimator, X, reset=True)
     else:
         validate_data(estimator, frame, reset=True, skip_check_array=True)
@@ -102,13 +103,9 @@ def read_variables(
 ) -> Floats:
     """Return new rows in the form that `learn_variables` gave the training rows."""
     frame = _as_frame(X)
-    if frame is not None:
-        frame = select_columns(
-            frame, getattr(estimator, "feature_names_in_", frame.columns)
-        )
-    if not any(variable.categorical for variable in variables) and (
-        frame is None or all(_is_number_type(dtype) for dtype in frame.dtypes)
-    ):
+    if frame is not None and hasattr(estimator, "feature_names_in_"):
+        frame = select_columns(frame, estimator.feature_names_in_)
+    if not any(variable.categorical for variable in variables) and _all_numbers(frame):
         return _assemble(variables, check_table(estimator, X, reset=False))
     source = np.asarray(X, dtype=object) if frame is None else frame
     validate_data(estimator, source, reset=False, skip_check_array=True)
@@ -136,8 +133,8 @@ def _as_frame(X: Table) -> pd.DataFrame | None:
     return X if isinstance(X, pd.DataFrame) else None
 
 
-def _is_number_type(dtype: object) -> bool:
-    return types.is_any_real_numeric_dtype(dtype)  # type: ignore[attr-defined,no-any-return]
+def _all_numbers(frame: pd.DataFrame | None) -> bool:
+    return frame is None or all(map(types.is_any_real_numeric_dtype, frame.dtypes))
 
 
 def _plain(value: Level) -> Level:
@@ -149,7 +146,7 @@ def _column(table: Table, name: str, position: int) -> "pd.Series":
         return pd.Series(np.asarray(table)[:, position], copy=False)
     if name in table.columns:
         column = table[name]
-        return column if isinstance(column, pd.Series) else column.to_pandas()  # type: ignore[no-any-return]
+        return column if isinstance(column, pd.Series) else column.to_pandas()
     if name != f"x{position}" and any(
         isinstance(other, str) for other in table.columns
     ):
@@ -158,7 +155,7 @@ def _column(table: Table, name: str, position: int) -> "pd.Series":
 
 
 def _numbers(name: str, column: "pd.Series") -> Doubles:
-    if not _is_number_type(column.dtype) and types.infer_dtype(column) not in _NUMBERS:
+    if types.infer_dtype(column) not in _NUMBERS:
         words = column.notna() & pd.to_numeric(column, errors="coerce").isna()
         if words.any():
             row = int(words.to_numpy().argmax())
@@ -181,6 +178,11 @@ def _describe(name: str, position: int, column: "pd.Series") -> Variable:
     elif content.startswith("mixed"):
         _numbers(name, column)  # Names the first cell that is not a number.
         content = "floating"
+    if (
+        isinstance(column.dtype, pd.CategoricalDtype | pd.StringDtype)
+        and column.isna().all()
+    ):
+        raise ValueError(f"column {name!r} has no observed value to learn from")
     if content not in {"string", "boolean", *_NUMBERS}:
         raise ValueError(
             f"column {name!r} holds {content} values: convert them to numbers or text, "

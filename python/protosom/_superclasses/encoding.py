@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -38,18 +38,19 @@ class Encoding:
         cls, variables: tuple[Variable, ...], transformation: object, cofactor: float
     ) -> Self:
         numeric = [variable.name for variable in variables if not variable.categorical]
-        if not isinstance(transformation, Mapping):
-            transformation = dict.fromkeys(numeric, transformation)
-        for name, chosen in transformation.items():
+        by_name: Mapping[str, Any] = (
+            transformation
+            if isinstance(transformation, Mapping)
+            else dict.fromkeys(numeric, transformation)
+        )
+        for name, chosen in by_name.items():
             if name not in numeric:
                 raise ValueError(
                     f"transformation names {name!r}, which is not a numeric column"
                 )
             if chosen is not None:
                 check_choice("transformation", chosen, _TRANSFORMATIONS)
-        return cls(
-            variables, tuple(transformation.get(v.name) for v in variables), cofactor
-        )
+        return cls(variables, tuple(by_name.get(v.name) for v in variables), cofactor)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -78,8 +79,8 @@ class Encoding:
         if len(table) * len(owners) > MOST_CELLS:
             widest = max(self.variables, key=lambda variable: len(variable.levels))
             raise ValueError(
-                f"{len(table)} rows by {len(owners)} numbers and categories are over the "
-                f"limit of {MOST_CELLS} cells; {widest.name!r} has the most categories"
+                f"{len(table)} rows by {len(owners)} numbers and categories are "
+                f"over the limit of {MOST_CELLS} cells; {widest.name!r} is the widest"
             )
         expanded = table[:, owners]
         for j, variable in enumerate(self.variables):
@@ -103,8 +104,8 @@ class Encoding:
                 row = outside.argmax()
                 raise ValueError(
                     f"row {row}, column {self.variables[owner].name!r} is "
-                    f"{expanded[row, column]:g}, which transformation={name!r} cannot take; "
-                    "'asinh' takes any number"
+                    f"{expanded[row, column]:g}, which transformation={name!r} "
+                    "cannot take; 'asinh' takes any number"
                 )
             transformed[:, column] = function(
                 values, out=values, where=np.isfinite(values)

@@ -243,7 +243,8 @@ class SuperClasses(ClusterMixin, BaseEstimator):
                 else f"the map's units and min_class_size={self.min_class_size}"
             )
             warnings.warn(
-                f"only {n_classes} of the {training.settings.n_classes} classes asked for exist: {limit} allow no more",
+                f"only {n_classes} of the {training.settings.n_classes} classes asked "
+                f"for exist: {limit} allow no more",
                 ConvergenceWarning,
                 stacklevel=3,
             )
@@ -297,7 +298,7 @@ class SuperClasses(ClusterMixin, BaseEstimator):
         return np.asarray((transformed - self.encoding_.shift) * self.encoding_.scale)  # type: ignore[operator]
 
     def crosstab(self, external: ArrayLike) -> Crosstab:
-        """Cross the training rows' classes with a category that was not used to find them."""
+        """Cross the training rows' classes with a category not used to find them."""
         check_is_fitted(self)
         return cross(self.labels_, external, self.sample_weight_, self.weight_kind)
 

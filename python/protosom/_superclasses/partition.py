@@ -66,7 +66,7 @@ def classify_rows(training: Training, joined: "_core.superclasses.Joined") -> Pa
             break
         sample = training.draw(len(labels))  # The sample misjudged a class's size.
 
-    # Classes that no question separates share a leaf, which bears the first one's label.
+    # Classes that no question separates share a leaf, labelled as the first.
     merged = tree.node_labels[leaves]
     agreed = weights[
         np.arange(training.n_units),
@@ -116,11 +116,10 @@ def _find_rules(
     variables, owners = training.encoding.variables, training.encoding.owners
     guide = None
     if joined["splits"]:
-        splits = [
-            (node, int(owners[column]), *rest)
-            for node, column, *rest in joined["splits"]
+        questions = [
+            (split[0], int(owners[split[1]]), *split[2:]) for split in joined["splits"]
         ]
-        guide = splits, joined["node_labels"].tolist()
+        guide = questions, joined["node_labels"].tolist()
     sizes, least = _floor(training, sample.weights, sample.stand_for)
     splits, node_labels, leaves = _core.superclasses.find_rules(
         _core.Rows(training.table[sample.indices], sample.weights, allow_gaps=True),
@@ -138,7 +137,7 @@ def _find_rules(
 def _leaf_rules(tree: Tree, leaves: Indices, *, approximate: bool) -> list[Rule]:
     node_rules = tree.node_rules()
     rules = [replace(node_rules[leaf], approximate=approximate) for leaf in leaves]
-    # A row with no value has no class, so the one rule that would take it must refuse it.
+    # A row with no value has no class, so the rule that would take it must refuse it.
     return [
         replace(rule, needs_value_in=tree.variables)
         if all(condition.missing for condition in rule.conditions)

@@ -82,7 +82,8 @@ class Settings:
         ]:
             if clash:
                 raise ValueError(
-                    f"{first}={given[first]!r} cannot combine with {second}={given[second]!r}"
+                    f"{first}={given[first]!r} cannot combine with "
+                    f"{second}={given[second]!r}"
                 )
         return settings
 

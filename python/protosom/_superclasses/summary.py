@@ -28,26 +28,22 @@ def summarise(model: "SuperClasses") -> str:
 
 def overview(model: "SuperClasses") -> list[str]:
     """Return sentences on what was classed, and how well."""
-    n_classes, n_rows = model.n_classes_, len(model.labels_)
-    rows, cols = model.som_.grid_.shape
+    n_rows = len(model.labels_)
+    classes = _count(model.n_classes_, "class", "classes")
+    variables = _count(len(model.tree_.variables), "variable", "variables")
+    height, width = model.som_.grid_.shape
+    agreeing = f"{model.rule_agreement_:.0%} of the rows"
     sentences = [
-        f"{_count(n_classes, 'class', 'classes')} of {_count(n_rows, 'row', 'rows')} and "
-        f"{_count(len(model.tree_.variables), 'variable', 'variables')}, "
-        f"from a {rows}×{cols} map by the {model.method.replace('_', ' ')} method.",
+        f"{classes} of {_count(n_rows, 'row', 'rows')} and {variables}, from a "
+        f"{height}×{width} map by the {model.method.replace('_', ' ')} method.",
         f"They explain {model.explained_inertia_:.1%} of the rows' inertia (variance).",
+        f"The rules only describe the classes: they fit {agreeing}."
+        if model.rules_[0].approximate
+        else f"The rules define the classes; the map agrees with them on {agreeing}.",
     ]
-    if model.rules_[0].approximate:
-        sentences.append(
-            f"The rules only describe the classes: they fit {model.rule_agreement_:.0%} of the rows."
-        )
-    else:
-        sentences.append(
-            f"The rules define the classes; the map agrees with them on {model.rule_agreement_:.0%} of the rows."
-        )
     if unclassed := n_rows - int(model.class_counts_.sum()):
-        sentences.append(
-            f"Left without a class, for lack of any value: {_count(unclassed, 'row', 'rows')}."
-        )
+        rows = _count(unclassed, "row", "rows")
+        sentences.append(f"Left without a class, for lack of any value: {rows}.")
     return sentences
 
 
@@ -56,8 +52,8 @@ def caveat(model: "SuperClasses") -> str:
     if model.natural_groups_:
         return ""
     return (
-        "The data has no natural groups: its rows form one continuous cloud. The classes "
-        "are a convenient way to slice it, and other slices would do about as well."
+        "The data has no natural groups: its rows form one continuous cloud. The "
+        "classes are a convenient way to slice it, and others would do about as well."
     )
 
 
@@ -66,7 +62,8 @@ def class_size(model: "SuperClasses", k: int) -> str:
     text = f"{_count(count, 'row', 'rows')} ({count / model.class_counts_.sum():.1%})"
     if model.sample_weight_ is None:
         return text
-    return f"{text}, weighted {format_number(weights[k])} ({weights[k] / weights.sum():.1%})"
+    share = weights[k] / weights.sum()
+    return f"{text}, weighted {format_number(weights[k])} ({share:.1%})"
 
 
 def format_number(value: float) -> str:
@@ -96,7 +93,7 @@ def _profiles(model: "SuperClasses") -> str:
     cells["η²"] = separation.map("{:.2f}".format).to_numpy()
     cells = cells.iloc[np.argsort(-separation.to_numpy(), kind="stable")]
     lines = [
-        "Means by class, most discriminant first (η²: share of variance between classes)",
+        "Means by class, most discriminant first (η²: variance between classes)",
         pd.DataFrame.to_string(cells.head(MOST_PROFILE_LINES), col_space=6),
     ]
     if len(cells) > MOST_PROFILE_LINES:
