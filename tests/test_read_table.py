@@ -292,6 +292,18 @@ def test_blocks_may_end_anywhere(tmp_path_factory, notes, block, line_end):
         assert_frame_equal(read_table(path), frame)
 
 
+@pytest.mark.parametrize("block", [500, 1 << 20])
+def test_surprises_far_down_a_column_of_numbers(read, monkeypatch, block):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", block)
+    top = "x;n\n" + "0.1;7\n" * 500
+    table = read(top + "NA;1.234\n1.234;5 000\n")
+    np.testing.assert_array_equal(table[-3:], [[0.1, 7], [np.nan, 1.234], [1.234, 5e3]])
+    with pytest.raises(ValueError, match="row 502, column 'n': 'few' is not a number"):
+        read(top + "1;few\n")
+    with pytest.raises(ValueError, match="row 502, column 'x': '1,5' is not a number"):
+        read(top + "1,5;1\n")
+
+
 def test_real_tables_are_read_as_pandas_reads_them(reference):
     for name in "gironde", "soybean", "house_votes_84", "china_temp_monthly_mean":
         table = read_table(reference.folder / f"{name}.csv")

@@ -60,7 +60,16 @@ def read_table(
     0  001  1.5
     1  002  NaN
     """
-    options = Options(separator, decimal, encoding, header, sheet, missing, categorical)
+    options = Options(
+        separator,
+        decimal,
+        encoding,
+        header,
+        sheet,
+        missing,
+        categorical,
+        keep_text=False,
+    )
     cells = read_cells(path, options)
     categorical = [find_column(name, cells.names) for name in categorical]
     converter = Converter(replace(options, categorical=categorical))

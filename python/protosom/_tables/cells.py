@@ -28,6 +28,8 @@ class Options:
     sheet: str | None = None
     missing: Sequence[str] = ()
     categorical: Sequence[str] = ()
+    keep_text: bool = True
+    """Whether even plain numbers are needed as written, to write them out again."""
 
     def __post_init__(self) -> None:
         if self.separator is not None and not _is_separator(self.separator):
@@ -61,8 +63,8 @@ class Cells:
     """The column names as they are written, blank or repeated ones included."""
     separator: str | None = None
     """What separates the cells, in a text file."""
-    stored_as_numbers: frozenset[str] = frozenset()
-    """A workbook's columns whose numbers we spelled ourselves, with a point."""
+    pointed: frozenset[str] = frozenset()
+    """Columns known to have a decimal point, if they hold numbers at all."""
     typed: bool = False
     """Whether the file gives each column a type, so that text means text."""
 
@@ -92,14 +94,21 @@ class Cells:
         return replace(self, table=self.table.filter(kept), rows=self.rows[kept])
 
     def as_rows(self) -> list[Row]:
-        columns = (column.to_pylist() for column in self.table.columns)
+        columns = (as_text(column).to_pylist() for column in self.table.columns)
         return [[cell or "" for cell in row] for row in zip(*columns, strict=True)]
 
 
 def join(chunks: Sequence[Cells]) -> Cells:
+    """Put chunks end to end. A column that is text in one becomes text in all."""
+    tables = [chunk.table for chunk in chunks]
+    if any(table.schema != tables[0].schema for table in tables):
+        kinds = zip(*(table.schema.types for table in tables), strict=True)
+        common = [kind[0] if len(set(kind)) == 1 else pa.string() for kind in kinds]
+        schema = pa.schema(zip(chunks[0].names, common, strict=True))
+        tables = [table.cast(schema) for table in tables]
     return replace(
         chunks[0],
-        table=pa.concat_tables([chunk.table for chunk in chunks]),
+        table=pa.concat_tables(tables),
         rows=np.concatenate([chunk.rows for chunk in chunks]),
     )
 
@@ -111,6 +120,15 @@ def table_of_text(rows: Sequence[Row], names: Sequence[str]) -> Any:
         [pa.array([cell or None for cell in cells], pa.string()) for cells in columns],
         names=list(names),
     )
+
+
+def as_text(column: Column) -> Column:
+    """Spell a column of any type."""
+    try:
+        return column.cast(pa.string())
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # Lists, or bytes.
+        cells = [None if cell is None else str(cell) for cell in column.to_pylist()]
+        return pa.array(cells, pa.string())
 
 
 def as_mask(flags: Column) -> Mask:

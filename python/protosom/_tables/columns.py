@@ -35,6 +35,12 @@ def find_column(typed: str, names: Sequence[str]) -> str:
     raise ValueError(f"there is no column {typed!r}; {hint}")
 
 
+def find_columns(typed: Sequence[str], names: Sequence[str]) -> list[str]:
+    """Find each name in `typed`, where one item may list several with commas."""
+    lists = ([item] if item in names else item.split(",") for item in typed)
+    return [find_column(name, names) for listed in lists for name in listed if name]
+
+
 def _key(text: str) -> str:
     return re.sub(
         r"[\s_]+|\.(?!\d)", "", unicodedata.normalize("NFKC", text).casefold()

@@ -1,7 +1,6 @@
-"""CSV and its relatives, a block of text at a time."""
+"""CSV and its relatives: the text, its separator and its header."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,16 +8,14 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.csv
 import webencodings
 
-from protosom._tables.cells import Cells, Options, Row, table_of_text
-from protosom._tables.layout import TOP_ROWS, find_layout, name_columns, note
+from protosom._tables.blocks import BlockParser, open_quote, plain_numbers
+from protosom._tables.cells import Cells, Options, Row
+from protosom._tables.layout import TOP_ROWS, find_layout, name_columns
 from protosom._tables.spellings import PADDING, is_number, is_word
 
-BLOCK_BYTES = 1 << 23
+BLOCK_BYTES = 1 << 22
 # On a tie the earlier one wins, since commas and spaces also occur within cells.
 _SEPARATORS = "\t;|,"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)")
@@ -43,7 +40,8 @@ def read_delimited(file: BinaryIO, options: Options) -> Iterator[Cells]:
 
     layout = find_layout(top, options)
     header = _fit_header(layout.header, top[layout.start :])
-    parser = _Parser(header, separator, spaced, next_row=layout.start + 1)
+    plain = plain_numbers(name_columns(header), top[layout.start :], options)
+    parser = BlockParser(header, separator, spaced, plain, next_row=layout.start + 1)
     body = text[sum(map(len, lines[: ends[layout.start]])) :]
     yield from parser.parse(chain([body], blocks))
 
@@ -56,7 +54,7 @@ def _top_rows(reader: Any, count: int) -> tuple[list[Row], list[int]]:
             rows.append(row)
             ends.append(reader.line_num)
     except csv.Error:
-        raise _open_quote(len(rows) + 1) from None
+        raise open_quote(len(rows) + 1) from None
     return rows, ends
 
 
@@ -129,92 +127,3 @@ def _fit_header(header: Row, body: Sequence[Row]) -> Row:
     if len(header) == width - 1 > 0 and all(row[-1].strip() for row in body):
         return ["", *header]  # R gives its row names no name.
     return header + [""] * (width - len(header))
-
-
-def _open_quote(row: int) -> ValueError:
-    return ValueError(f'row {row} opens a quote (") that is never closed')
-
-
-class _Parser:
-    """Gives regular blocks to pyarrow, and ragged ones to the slower `csv`.
-
-    A block may end inside a quoted cell. So an empty line is put after it: that line
-    comes back as an empty row only if every quote was closed.
-    """
-
-    def __init__(self, header: Row, separator: str, spaced: bool, next_row: int):
-        self.header = header
-        self.names = name_columns(header)
-        self.separator = separator
-        self.spaced = spaced
-        self.next_row = next_row
-        self.told_of_short_rows = False
-
-    def parse(self, blocks: Iterable[str]) -> Iterator[Cells]:
-        rest = ""
-        for block in blocks:
-            text = rest + block
-            table, rest = self._parse_regular(text), ""
-            if table is None:
-                table, rest = self._parse_ragged(text)
-            rows = np.arange(self.next_row, self.next_row + len(table))
-            self.next_row += len(table)
-            yield Cells(table, rows, self.header, self.separator)
-        if rest:
-            raise _open_quote(self.next_row)
-
-    def _parse_regular(self, text: str) -> Any:
-        if self.spaced:
-            return None
-        try:
-            table = pyarrow.csv.read_csv(
-                pa.py_buffer((text + "\r\n").encode()),
-                pyarrow.csv.ReadOptions(column_names=self.names),
-                pyarrow.csv.ParseOptions(
-                    delimiter=self.separator,
-                    newlines_in_values='"' in text,
-                    ignore_empty_lines=False,
-                ),
-                pyarrow.csv.ConvertOptions(
-                    check_utf8=False,
-                    column_types=dict.fromkeys(self.names, pa.string()),
-                    null_values=[""],
-                    strings_can_be_null=True,
-                ),
-            )
-        except pa.ArrowInvalid:
-            return None
-        return None if table.column(-1)[-1].is_valid else table[:-1]
-
-    def _parse_ragged(self, text: str) -> tuple[Any, str]:
-        """Return the whole rows, and the text of the one that is cut short."""
-        lines = [*io.StringIO(text, newline=""), "\n"]
-        reader = csv.reader(
-            lines, delimiter=self.separator, skipinitialspace=self.spaced
-        )
-        rows: list[Row] = []
-        n_lines = 0
-        try:
-            for row in reader:
-                if reader.line_num < len(lines):
-                    rows.append(self._fit(row, self.next_row + len(rows)))
-                    n_lines = reader.line_num
-        except csv.Error:  # A cell has outgrown the module's limit.
-            raise _open_quote(self.next_row + len(rows)) from None
-        return table_of_text(rows, self.names), "".join(lines[n_lines:-1])
-
-    def _fit(self, row: Row, number: int) -> Row:
-        width = len(self.names)
-        if "".join(row[width:]).strip(PADDING):
-            raise ValueError(
-                f"row {number} has {len(row)} cells, not {width}: quote any cell that "
-                f"holds {self.separator!r}, or set `separator` or `header`"
-            )
-        is_short = 1 < len(row) < width and any(self.header[len(row) :])
-        if is_short and not self.told_of_short_rows:
-            self.told_of_short_rows = True
-            note(
-                f"row {number} has {len(row)} cells, not {width}: "
-                "the last cells of such rows are taken as missing"
-            )
-        return row[:width] + [""] * (width - len(row))

@@ -1,17 +1,22 @@
 """The labels file: the input's cells as they were, and each row's class."""
 
-from collections.abc import Sequence
-from typing import BinaryIO
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from protosom._tables.cells import Cells, Column
-from protosom._tables.values import as_text
+from protosom._output import whole_file
+from protosom._tables.cells import Cells, Column, as_text
 from protosom._types import Labels
 
 _ROWS_AT_ONCE = 1 << 14
+_NOT_TEXT = (".xlsx", ".xls", ".ods", ".parquet", ".npy", ".gz", ".zip")
+_FORMULA = r"^(\s*[-+=@]|[\t\r])"
 
 
 class LabelWriter:
@@ -23,14 +28,23 @@ class LabelWriter:
         self.has_header = False
 
     def write(self, cells: Cells, labels: Labels) -> None:
-        """Write the rows. A row without a class, labelled -1, gets an empty cell."""
-        separator = self.separator or (cells.separator or ",").replace(" ", ",")
+        """Write the rows. One without a class, labelled -1, gets an empty cell."""
+        self.write_column(cells, "class", np.ma.masked_less(labels, 0))
+
+    def write_column(self, cells: Cells, name: str, values: NDArray[Any]) -> None:
+        """Write the rows and their values, numbering `name` if it is not one column."""
+        separator = self.separator or cells.separator or ","
+        separator = separator.replace(" ", ",")  # Spaces could not show an empty cell.
+        columns = [values] if values.ndim == 1 else list(values.T)
+        added = [_defuse(pa.array(column)) for column in columns]
         if not self.has_header:
-            names = cells.header if any(cells.header) else cells.names
-            header = [pa.array([name]) for name in [*names, _free_name(cells.names)]]
-            self._write_lines(header, separator)
+            header = cells.header if any(cells.header) else cells.names
+            header = [*header, *_free_names(name, len(added), cells.names)]
+            self._write_lines([pa.array([cell]) for cell in header], separator)
             self.has_header = True
-        table = cells.table.append_column("", pa.array(labels, mask=labels < 0))
+        table = pa.table(
+            [*cells.table.columns, *added], names=[""] * (len(cells.names) + len(added))
+        )
         for batch in table.to_batches(_ROWS_AT_ONCE):
             self._write_lines(batch.columns, separator)
 
@@ -38,7 +52,25 @@ class LabelWriter:
         # pyarrow's own writer would put quotes round every cell.
         cells = [_quote(as_text(column).fill_null(""), separator) for column in columns]
         lines = pc.binary_join_element_wise(*cells, separator)
-        self.file.write("".join(np.asarray(lines) + "\n").encode())
+        self.file.write("\n".join([*lines.to_pylist(), ""]).encode())
+
+
+def check_labels_path(path: str | None) -> None:
+    if path is not None and path.lower().endswith(_NOT_TEXT):
+        raise ValueError(f"the labels file is text: name it .csv or .tsv, not {path!r}")
+
+
+@contextmanager
+def labels_file(path: str) -> Iterator[LabelWriter]:
+    with whole_file(path) as file:
+        yield LabelWriter(file, "\t" if Path(path).suffix.lower() == ".tsv" else None)
+
+
+def _defuse(column: Column) -> Column:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    if not pa.types.is_string(column.type):
+        return column
+    return pc.replace_substring_regex(column, _FORMULA, r"'\1", max_replacements=1)
 
 
 def _quote(text: Column, separator: str) -> Column:
@@ -49,7 +81,7 @@ def _quote(text: Column, separator: str) -> Column:
     return pc.if_else(needed, pc.binary_join_element_wise('"', doubled, '"', ""), text)
 
 
-def _free_name(names: Sequence[str]) -> str:
+def _free_names(stem: str, count: int, names: Sequence[str]) -> list[str]:
     taken = {name.casefold() for name in names}
-    choices = ["class", *(f"class_{n}" for n in range(2, len(names) + 2))]
-    return next(choice for choice in choices if choice not in taken)
+    choices = [stem, *(f"{stem}_{n}" for n in range(2, len(names) + count + 1))]
+    return [choice for choice in choices if choice not in taken][:count]

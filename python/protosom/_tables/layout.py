@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from protosom._tables.cells import Cells, Options, Row, as_mask, join
@@ -166,7 +167,10 @@ def data_rows(chunks: Iterable[Cells]) -> Iterator[Cells]:
 def _without_empty_rows(cells: Cells) -> Cells:
     empty = np.ones(len(cells), dtype=np.bool_)
     for column in cells.table.columns:
-        empty &= ~as_mask(pc.not_equal(pc.utf8_trim(column, PADDING), ""))
+        if column.type == pa.string():
+            empty &= ~as_mask(pc.not_equal(pc.utf8_trim(column, PADDING), ""))
+        else:
+            empty &= as_mask(column.is_null())
         if not empty.any():
             return cells
     return cells.where(~empty)

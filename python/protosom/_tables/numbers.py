@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from protosom._tables.cells import Column, as_mask
 from protosom._tables.spellings import (
     CODE,
+    EITHER_WAY,
     GAPS_IN_NUMBERS,
     NUMBER,
     PADDING,
@@ -22,7 +23,6 @@ from protosom._types import Mask
 
 _PROBE = 200
 _MOST_RANGES = 12
-_EITHER_WAY = r"^(?:[^.]*|[-+]?[1-9]\d{0,2}[.]\d{3})$"
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def read_numbers(
     if values is not None:
         if not _has_point(text):
             return dict.fromkeys(marks, Reading(values))
-        if marks == "." or ("." in marks and not _all_match(text, _EITHER_WAY)):
+        if marks == "." or ("." in marks and not _all_match(text, EITHER_WAY)):
             return {".": Reading(values)}
         text = _without_gaps(text, missing)
 

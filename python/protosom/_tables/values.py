@@ -1,6 +1,6 @@
 """From cells to a frame of numbers, truth values and text."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from protosom._tables.cells import Cells, Column, Options, as_mask
+from protosom._tables.cells import Cells, Column, Options, as_mask, as_text
 from protosom._tables.numbers import (
     Reading,
     holds_numbers,
@@ -27,13 +27,20 @@ _TRUTHS = {
 class Converter:
     """Converts the chunks of one file, remembering which decimal marks it showed.
 
-    The columns in `numeric` must hold numbers. Those in `options.categorical` are
-    text. What the others hold is told from their cells.
+    The columns in `numeric` must hold numbers or truth values. Those in
+    `options.categorical` are text, and so are those in `levels`, which gives the
+    spellings that a model knows. What the others hold is told from their cells.
     """
 
-    def __init__(self, options: Options, numeric: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        options: Options,
+        numeric: Collection[str] = (),
+        levels: Mapping[str, Sequence[Any]] | None = None,
+    ) -> None:
         self.options = options
-        self.numeric = numeric
+        self.numeric = set(numeric)
+        self.levels = dict.fromkeys(options.categorical, ()) | dict(levels or {})
         self.marks: dict[str, str] = {}
 
     def convert(self, cells: Cells, names: Sequence[str]) -> pd.DataFrame:
@@ -42,7 +49,7 @@ class Converter:
             found = pool.map(lambda name: self._read(cells, name), names)
             readings = dict(zip(names, found, strict=True))
             for name, by_mark in readings.items():
-                if len(by_mark) == 1 and name not in cells.stored_as_numbers:
+                if len(by_mark) == 1 and name not in cells.pointed:
                     self.marks[name] = next(iter(by_mark))
             columns = pool.map(
                 lambda name: self._column(cells, name, readings.pop(name)), names
@@ -53,13 +60,17 @@ class Converter:
     def _read(self, cells: Cells, name: str) -> dict[str, Reading]:
         """Return the column's readings as numbers; none if it holds other things."""
         text, required = cells.table[name], name in self.numeric
+        if _is_quantity(text.type):
+            return {}
         if cells.typed:
-            if not required or _is_quantity(text.type):
+            if not required:
                 return {}
             text = as_text(text)
-        if name in self.options.categorical or not (required or may_hold_numbers(text)):
+        if not required and (name in self.levels or not may_hold_numbers(text)):
             return {}
-        marks = "." if name in cells.stored_as_numbers else self.options.decimal or ".,"
+        if required and _starts_with_truth(text):
+            return {}
+        marks = "." if name in cells.pointed else self.options.decimal or ".,"
         by_mark = read_numbers(text, marks, self.options.missing)
         first = next(iter(by_mark.values()))
         return by_mark if required or holds_numbers(text, first) else {}
@@ -70,12 +81,12 @@ class Converter:
             reading = self._choose(cells, name, by_mark)
             _refuse_strays(cells, name, reading, name in self.numeric)
             return self._as_numbers(reading.values)
-        if name in self.options.categorical:
-            return self._as_categories(as_text(column), guess=not cells.typed)
-        if not cells.typed:
-            return self._as_categories(column, guess=True)
+        if not cells.typed and not _is_quantity(column.type):
+            return self._as_categories(column, self.levels.get(name))
+        if name in self.levels:
+            return as_text(column).to_pandas()
         if _is_quantity(column.type):
-            return self._as_numbers(column, keep_type=True)
+            return self._as_numbers(column, keep_type=cells.typed)
         if pa.types.is_boolean(column.type) and column.null_count:
             return pd.array(column.to_pandas(), dtype="boolean")
         return column.to_pandas()
@@ -89,6 +100,8 @@ class Converter:
         if not differ.any():
             return first
         shown = {self.marks[name]} if name in self.marks else set(self.marks.values())
+        if cells.separator and cells.pointed and name not in self.marks:
+            shown.add(".")
         if len(shown) == 1:
             return by_mark[shown.pop()]
         at = int(differ.argmax())
@@ -113,26 +126,31 @@ class Converter:
             return values.astype(np.int64)
         return values
 
-    def _as_categories(self, text: Column, *, guess: bool) -> Any:
+    def _as_categories(self, text: Column, known: Sequence[str] | None) -> Any:
+        """Return tidy text; or, if nothing is `known` of it, perhaps truth values."""
         levels = pc.unique(text).drop_null()
-        gaps = {*self.options.missing, *(GAPS_IN_TEXT if guess else ())}
-        words = [tidy(level) for level in levels.to_pylist()]
-        labels: list[Any] = [None if word in gaps else word for word in words]
+        meanings: dict[str, str | None] = dict.fromkeys(GAPS_IN_TEXT)
+        meanings |= dict.fromkeys(self.options.missing)
+        meanings |= {tidy(level): level for level in known or ()}
+        meanings |= {level: level for level in known or ()}
+        words = (
+            cell if cell in meanings else tidy(cell) for cell in levels.to_pylist()
+        )
+        labels: list[Any] = [meanings.get(word, word) for word in words]
         codes = pc.index_in(text, levels)
-        if any(labels) and all(w is None or w.lower() in _TRUTHS for w in labels):
+        if known is None and any(labels) and all(map(_is_truth, filter(None, labels))):
             truths = pa.array([word and _TRUTHS[word.lower()] for word in labels])
             column = truths.take(codes).to_pandas()
             return column.astype("boolean") if column.hasnans else column
         return pa.array(labels, pa.string()).take(codes).to_pandas()
 
 
-def as_text(column: Column) -> Column:
-    """Spell a column of any type."""
-    try:
-        return column.cast(pa.string())
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # Lists, or bytes.
-        cells = [None if cell is None else str(cell) for cell in column.to_pylist()]
-        return pa.chunked_array([cells], pa.string())
+def _is_truth(cell: str) -> bool:
+    return tidy(cell).lower() in _TRUTHS
+
+
+def _starts_with_truth(text: Column) -> bool:
+    return any(map(_is_truth, text.drop_null()[:20].to_pylist()))
 
 
 def _is_quantity(kind: Any) -> bool:

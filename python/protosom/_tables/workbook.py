@@ -28,7 +28,8 @@ def read_workbook(file: BinaryIO, options: Options) -> Iterator[Cells]:
     layout = find_layout(rows[: TOP_ROWS + (options.header or 0)], options)
     header = layout.header or [""] * len(rows[0])
     names = name_columns(header)
-    stored_as_numbers = frozenset(
+    # `_spell` writes a point, whatever the numbers that were typed as text have.
+    pointed = frozenset(
         name
         for name, *cells in zip(names, *values[layout.start :], strict=True)
         if not any(isinstance(cell, str) and is_number(cell) for cell in set(cells))
@@ -37,7 +38,7 @@ def read_workbook(file: BinaryIO, options: Options) -> Iterator[Cells]:
         table_of_text(rows[layout.start :], names),
         np.arange(layout.start, len(rows)) + 1,
         header,
-        stored_as_numbers=stored_as_numbers,
+        pointed=pointed,
     )
 
 
