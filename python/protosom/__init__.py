@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from protosom._rbf import RBFRegressor as RBFRegressor
     from protosom._rules import Rule as Rule
     from protosom._som import SOM as SOM
+    from protosom._storage import load as load
+    from protosom._storage import save as save
     from protosom._superclasses import SuperClasses as SuperClasses
     from protosom._tables import read_table as read_table
 
@@ -41,7 +43,9 @@ _HOMES = {
     "cut": "_linkage",
     "likelihood_ratio_linkage": "_linkage",
     "linkage": "_linkage",
+    "load": "_storage",
     "read_table": "_tables",
+    "save": "_storage",
     "show_config": "_config",
 }
 

@@ -1,0 +1,120 @@
+"""The file: an uncompressed ZIP archive of one JSON document and `.npy` arrays."""
+
+import io
+import json
+import math
+import tokenize
+import zipfile
+from collections.abc import Sequence
+from typing import IO, Any, BinaryIO
+
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
+
+from protosom._config import __version__
+
+FORMAT = 1
+MOST_BYTES = 16 << 30
+MOST_JSON_BYTES = 256 << 20
+ARRAY_KINDS = "biufUmM"
+
+_DOCUMENT = "protosom.json"
+_FIRST_NAME_AT = 30  # In a ZIP archive.
+_DAMAGE = (
+    EOFError,
+    KeyError,
+    NotImplementedError,
+    OSError,  # A seek to where no byte is.
+    OverflowError,
+    RecursionError,
+    SyntaxError,
+    UnicodeDecodeError,
+    json.JSONDecodeError,
+    tokenize.TokenError,
+    zipfile.BadZipFile,
+)
+
+
+def write_archive(file: BinaryIO, objects: Any, arrays: Sequence[NDArray[Any]]) -> None:
+    """Write the archive. It holds no date, so equal models give equal bytes."""
+    document = {"format": FORMAT, "written_by": __version__, "objects": objects}
+    text = json.dumps(document, allow_nan=False, separators=(",", ":")).encode()
+    headers = 1024 * (len(arrays) + 1)
+    _check_sizes(headers + len(text) + sum(array.nbytes for array in arrays), len(text))
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(_DOCUMENT), text)
+        for number, array in enumerate(arrays):
+            entry = zipfile.ZipInfo(f"{number}.npy")
+            with archive.open(entry, "w", force_zip64=True) as member:
+                npy.write_array(member, array, (1, 0), allow_pickle=False)
+
+
+def read_archive(file: BinaryIO) -> tuple[Any, list[NDArray[Any]]]:
+    """Return the objects and the arrays, which take no more memory than the file."""
+    if (
+        file.read(_FIRST_NAME_AT + len(_DOCUMENT))[_FIRST_NAME_AT:]
+        != _DOCUMENT.encode()
+    ):
+        raise ValueError("it is not a protosom model")
+    size = file.seek(0, io.SEEK_END)
+    _check_sizes(size, 0)
+    try:
+        with zipfile.ZipFile(file) as archive:
+            entries = archive.infolist()
+            _check_entries(entries, size)
+            _check_sizes(size, archive.getinfo(_DOCUMENT).file_size)
+            objects = _open_document(json.loads(archive.read(_DOCUMENT)))
+            names = (f"{number}.npy" for number in range(len(entries) - 1))
+            return objects, [_read_array(archive, name) for name in names]
+    except _DAMAGE as error:
+        raise ValueError(f"it is damaged or cut short ({error})") from None
+
+
+def _check_sizes(total: int, text: int) -> None:
+    for what, size, most in (
+        ("it", total, MOST_BYTES),
+        ("its JSON", text, MOST_JSON_BYTES),
+    ):
+        if size > most:
+            raise ValueError(f"{what} takes {size:,} bytes, over the limit of {most:,}")
+
+
+def _check_entries(entries: Sequence[zipfile.ZipInfo], size: int) -> None:
+    if any(e.compress_type != zipfile.ZIP_STORED or e.flag_bits & 1 for e in entries):
+        raise ValueError("it is compressed or encrypted, which no saved model is")
+    if sum(max(entry.file_size, entry.compress_size) for entry in entries) > size:
+        raise zipfile.BadZipFile("its parts claim more bytes than it has")
+
+
+def _open_document(document: Any) -> Any:
+    version = document.get("format") if isinstance(document, dict) else None
+    if type(version) is not int or version < 1:
+        raise ValueError("it does not say which format it is in")
+    if version > FORMAT:
+        raise ValueError(
+            f"it is in format {version}, and protosom {__version__} reads up to format "
+            f"{FORMAT}: upgrade protosom"
+        )
+    return document["objects"]
+
+
+def _read_array(archive: zipfile.ZipFile, name: str) -> NDArray[Any]:
+    with archive.open(name) as member:
+        n_bytes = _claimed_bytes(member)
+        if n_bytes != archive.getinfo(name).file_size - member.tell():
+            raise zipfile.BadZipFile(f"{name} is not of the size that it claims")
+        member.seek(0)
+        array = npy.read_array(member, allow_pickle=False)
+    return np.asarray(array, array.dtype.newbyteorder("="))
+
+
+def _claimed_bytes(member: IO[bytes]) -> int:
+    if npy.read_magic(member) != (1, 0):
+        raise ValueError(f"{member.name} is not in version 1.0 of NumPy's format")
+    shape, _, dtype = npy.read_array_header_1_0(member)
+    if dtype.kind not in ARRAY_KINDS or not dtype.itemsize:
+        raise ValueError(f"{member.name} holds values of type {dtype}")
+    if not all(0 <= side < 2**31 for side in shape):
+        raise ValueError(f"{member.name} has shape {shape}")
+    return math.prod(shape) * dtype.itemsize
