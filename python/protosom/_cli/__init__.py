@@ -1,0 +1,48 @@
+"""The command `protosom`: results go to stdout, and all else to stderr."""
+
+import io
+import os
+import re
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+
+from protosom._cli.arguments import READER_OPTIONS, make_parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status. An error is one line."""
+    arguments = make_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Rules hold "≤", whatever the locale.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        # Imported this late, so that --help does not wait for scikit-learn.
+        command = import_module(f"{__name__}.{arguments.command}")
+        with warnings.catch_warnings():
+            warnings.simplefilter("default", UserWarning)
+            warnings.showwarning = lambda message, *_, **__: _tell("warning", message)
+            command.run(arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # As with `| head`. Python would flush again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        _tell(
+            "error", f"{error.filename}: {error.strerror}" if error.filename else error
+        )
+    except MemoryError as error:
+        _tell("error", f"out of memory. {error}")
+    except (ValueError, TypeError) as error:
+        _tell("error", error)
+    else:
+        return 0
+    return 1
+
+
+def _tell(level: str, message: object) -> None:
+    line = " ".join(str(message).split("\n")).strip()
+    line = re.sub(f"`({'|'.join(READER_OPTIONS)})`", r"--\1", line)
+    print(f"protosom: {level}: {line}", file=sys.stderr)

@@ -1,0 +1,100 @@
+"""The commands and their flags."""
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError
+from typing import Any, NoReturn
+
+from protosom._config import __version__
+
+_LIST: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
+_COLUMNS: dict[str, Any] = {**_LIST, "metavar": "COL"}
+
+READER_OPTIONS: dict[str, dict[str, Any]] = {
+    "separator": {
+        "metavar": "CHAR",
+        "type": lambda text: "\t" if text in ("tab", r"\t") else text,
+        "help": "what separates the cells: a character, or 'tab'",
+    },
+    "decimal": {"metavar": "CHAR", "help": "the decimal mark: '.' or ','"},
+    "encoding": {"default": "utf-8", "help": "such as cp1252 (default: utf-8)"},
+    "header": {"metavar": "ROW", "type": int, "help": "the row of names; 0 for none"},
+    "sheet": {"metavar": "NAME", "help": "the sheet of a workbook"},
+    "missing": {**_LIST, "metavar": "WORD", "help": "more spellings of a gap"},
+    "categorical": {**_COLUMNS, "help": "columns whose numbers name categories"},
+}
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"protosom: error: {message} (see {self.prog} --help)\n")
+
+
+def make_parser() -> ArgumentParser:
+    parser = _Parser(
+        prog="protosom", description="Turn a large table into a few explained classes."
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    fit = commands.add_parser(
+        "fit", help="find the classes of a table and explain them"
+    )
+    _add_shared_arguments(fit)
+    _add_fit_arguments(fit)
+
+    predict = commands.add_parser("predict", help="class new rows with a saved model")
+    predict.add_argument("model", metavar="MODEL", help="a file from fit --model")
+    _add_shared_arguments(predict)
+    return parser
+
+
+def _add_shared_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "file", metavar="FILE", help="CSV, Excel, Parquet or .npy; - for standard input"
+    )
+    add("--labels", metavar="OUT.csv", help="write the rows with a column 'class'")
+    add("--threads", metavar="N", type=_count, help="affects speed, never the result")
+    reading = parser.add_argument_group("reading FILE, where it is ambiguous")
+    for name, settings in READER_OPTIONS.items():
+        reading.add_argument(f"--{name}", **settings)
+
+
+def _add_fit_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--model", metavar="OUT", help="save the model, for predict")
+
+    add = parser.add_argument_group("columns").add_argument
+    add("--columns", **_COLUMNS, help="use these only")
+    add("--ignore", **_COLUMNS, help="leave these out")
+    add("--weight", metavar="COL", help="each row's survey weight")
+    add("--external", metavar="COL", help="a grouping to compare the classes with")
+
+    add = parser.add_argument_group("classes").add_argument
+    add("--classes", metavar="K", type=_classes, default="auto", help="default: auto")
+    add(
+        "--method",
+        default="divisive",
+        help="divisive (the default), ward, likelihood_ratio or another linkage",
+    )
+    add("--transformation", choices=["sqrt", "log1p", "asinh"], help="for skewed data")
+    add("--cofactor", metavar="C", type=float, help="the c of asinh(x / c)")
+    add("--map", metavar="ROWSxCOLS", type=_sides, help="the sides of the map")
+    add("--seed", metavar="N", type=int, default=0, help="default: 0")
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"must be a whole number of at least 1, got {text!r}")
+    return int(text)
+
+
+def _classes(text: str) -> int | str:
+    return text if text == "auto" else _count(text)
+
+
+def _sides(text: str) -> tuple[int, int]:
+    sides = re.split("[xX×]", text)
+    if len(sides) != 2:
+        raise ArgumentTypeError(f"must be like 10x15, got {text!r}")
+    return _count(sides[0].strip()), _count(sides[1].strip())

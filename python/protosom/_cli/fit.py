@@ -1,0 +1,136 @@
+"""`protosom fit`."""
+
+import sys
+import textwrap
+from argparse import Namespace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import pandas as pd
+
+from protosom._cli.files import check_outputs, naming_rows, reader_options
+from protosom._som import SOM
+from protosom._storage import save
+from protosom._superclasses import SuperClasses
+from protosom._tables.cells import Cells
+from protosom._tables.columns import (
+    find_column,
+    find_columns,
+    note_near_twins,
+    why_left_out,
+    why_useless,
+)
+from protosom._tables.files import read_cells
+from protosom._tables.labels import check_labels_path, labels_file
+from protosom._tables.values import Converter
+
+
+def run(arguments: Namespace) -> None:
+    check_outputs(
+        [arguments.file], {"--labels": arguments.labels, "--model": arguments.model}
+    )
+    check_labels_path(arguments.labels)
+    options = replace(reader_options(arguments), keep_text=bool(arguments.labels))
+    cells = read_cells(arguments.file, options)
+    table, weights, external = _choose_columns(cells, arguments)
+
+    model = _make_model(arguments)
+    with naming_rows(cells):
+        model.fit(table, sample_weight=weights)
+    results = [model.summary()]
+    if external is not None:
+        results.append(str(model.crosstab(external)))
+
+    # Files come first, so that a reader who leaves early, as `head` does, loses none.
+    if arguments.labels:
+        with labels_file(arguments.labels) as writer:
+            writer.write(cells, model.labels_)
+    if arguments.model:
+        model._missing_words = arguments.missing  # For `protosom predict`.
+        save(model, arguments.model)
+    for result in results:
+        print(f"\n{result}")
+
+
+def _make_model(arguments: Namespace) -> SuperClasses:
+    model = SuperClasses(
+        n_classes=arguments.classes,
+        method=arguments.method,
+        som=SOM(arguments.map) if arguments.map else None,
+        transformation=arguments.transformation,
+        random_state=arguments.seed,
+        n_threads=arguments.threads,
+        verbose=sys.stderr.isatty(),
+    )
+    if arguments.cofactor is not None:
+        if arguments.transformation != "asinh":
+            raise ValueError("--cofactor needs --transformation asinh")
+        model.set_params(cofactor=arguments.cofactor)
+    return model
+
+
+def _choose_columns(
+    cells: Cells, arguments: Namespace
+) -> tuple[pd.DataFrame, "pd.Series[float] | None", "pd.Series[str] | None"]:
+    """Return the table to class, the weights and the external grouping."""
+    names = cells.names_in_use
+    weight, external = (
+        None if typed is None else find_column(typed, names)
+        for typed in (arguments.weight, arguments.external)
+    )
+    chosen = find_columns(arguments.columns, names)
+    left_out = dict.fromkeys(find_columns(arguments.ignore, names), "ignored")
+    for name, role in (weight, "weight"), (external, "external"):
+        if name is not None and name not in chosen:
+            left_out[name] = role
+    for name in names:
+        if chosen and name not in chosen:
+            left_out.setdefault(name, "not chosen")
+        elif not chosen and name in cells.unnamed and any(cells.header):
+            left_out.setdefault(name, "no name")
+
+    candidates = [name for name in names if name not in left_out]
+    categorical = find_columns(arguments.categorical, names)
+    converter = Converter(
+        replace(reader_options(arguments), categorical=categorical),
+        numeric=[weight] if weight else [],
+    )
+    wanted = dict.fromkeys(filter(None, [*candidates, weight, external]))
+    frame = converter.convert(cells, list(wanted))
+    for name in candidates:
+        trusted = name in chosen or name in categorical
+        if reason := (why_useless if trusted else why_left_out)(frame[name]):
+            left_out[name] = reason
+        else:
+            note_near_twins(frame[name])
+
+    used = [name for name in names if name not in left_out]
+    _print_columns(
+        frame[used], {name: left_out[name] for name in names if name in left_out}
+    )
+    if not used:
+        raise ValueError(
+            "no column is left to class the rows by: name some in --columns"
+        )
+    return (
+        frame[used],
+        frame[weight] if weight else None,
+        frame[external] if external else None,
+    )
+
+
+def _print_columns(table: pd.DataFrame, left_out: Mapping[str, str]) -> None:
+    groups: dict[str, list[str]] = {"Numbers": [], "Categories": []}
+    for name, dtype in zip(table.columns, table.dtypes, strict=True):
+        groups["Numbers" if dtype.kind in "iuf" else "Categories"].append(name)
+    for name, reason in left_out.items():
+        groups.setdefault(f"Left out ({reason})", []).append(name)
+    print(f"Read {len(table):,} rows.")
+    for title, names in groups.items():
+        _print_list(title, names)
+
+
+def _print_list(title: str, names: Sequence[str]) -> None:
+    if names:
+        line = f"{title}: {', '.join(names)}"
+        print(textwrap.fill(line, 88, subsequent_indent="  ", break_on_hyphens=False))

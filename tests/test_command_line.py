@@ -1,0 +1,202 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+import protosom as ps
+from protosom._cli import main
+from protosom._tables import delimited, files
+from protosom._tables.columns import why_left_out
+
+
+@pytest.fixture(autouse=True)
+def birds(penguins, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    n = len(penguins)
+    birds = penguins.assign(
+        ring=[f"{i:04d}" for i in range(n)],
+        seen=pd.date_range("2024-01-01", periods=n).strftime("%d/%m/%Y"),
+        remark=[f'bird {i} said "hi", twice' for i in range(n)],
+        planet="Earth",
+        heavy=penguins["body_mass_g"] > 4000,
+    )
+    birds.to_csv("birds.csv", index=False)
+    return birds
+
+
+@pytest.fixture
+def run(capsys):
+    def run(command, status=0):
+        try:
+            found = main(command.split())
+        except SystemExit as stop:
+            found = stop.code
+        out, err = capsys.readouterr()
+        assert found == status, err
+        return out if status == 0 else err
+
+    return run
+
+
+def classes(path, **options):
+    return pd.read_csv(path, **options)["class"].fillna(-1).to_numpy()
+
+
+def test_fit_is_the_estimator(run, diet):
+    diet.frame.to_csv("diet.csv", index=False)
+    out = run(
+        "fit diet.csv --classes 4 --weight Weight --external ethnicity --map 6x8 "
+        "--ignore cycle,age income_ratio --transformation sqrt --labels out.csv"
+    )
+    model = ps.SuperClasses(
+        4, som=ps.SOM((6, 8)), transformation="sqrt", random_state=0
+    )
+    model.fit(diet.data, sample_weight=diet.weight)
+    assert model.summary() in out
+    assert str(model.crosstab(diet.group)) in out
+    assert "Left out (identifier): seqn\n" in out
+    assert_array_equal(classes("out.csv"), model.labels_)
+
+
+def test_columns_are_listed(run):
+    out = run("fit birds.csv --classes 2 --categorical year")
+    assert "Categories: species, island, sex, year, heavy\n" in out
+    reasons = {
+        "identifier": "ring",
+        "dates": "seen",
+        "free text": "remark",
+        "constant": "planet",
+    }
+    for reason, name in reasons.items():
+        assert f"Left out ({reason}): {name}\n" in out
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "reason"),
+    [
+        ("n", np.random.default_rng(0).permutation(20), "identifier"),
+        ("n", 83000 + np.arange(20) ** 2, "identifier"),
+        ("patientId", [4, 4, 9], "identifier"),
+        ("visit_date", [45300, 45200], "dates"),
+        ("x", pd.to_datetime(["2024-01-01", "2024-03-01"]), "dates"),
+        ("x", ["2 Jan 2024", "3 Jan 2024", "2 Jan 2024"], "dates"),
+        ("x", [f"town {i}" for i in range(60)] * 3, "60 categories"),
+        ("x", [np.nan, np.nan], "empty"),
+        ("x", [[1], [2]], "not plain values"),
+        ("population", np.arange(1, 21) ** 3, None),
+        ("acid", [4, 4, 9], None),
+        ("year", [2007, 2008] * 10, None),
+    ],
+)
+def test_why_a_column_is_left_out(name, values, reason):
+    assert why_left_out(pd.Series(values, name=name)) == reason
+
+
+@pytest.mark.parametrize("method", ["divisive", "ward"])
+def test_predict_repeats_fit_in_chunks_and_from_any_format(
+    run, birds, monkeypatch, method
+):
+    run(f"fit birds.csv --classes 5 --method {method} --labels fit.csv --model model")
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 5000)
+    monkeypatch.setattr(files, "CHUNK_CELLS", 500)
+    birds = birds.iloc[:, ::-1].rename(columns=str.upper)
+    birds.to_csv("new.csv", sep=";", decimal=",", index=False)
+    birds.to_parquet("new.parquet")
+    birds.to_excel("new.xlsx", index=False)
+    for name in "new.csv", "new.parquet", "new.xlsx":
+        assert "344 rows" in run(f"predict model {name} --labels out.tsv")
+        assert_array_equal(classes("out.tsv", sep="\t"), classes("fit.csv"))
+
+
+def test_the_labels_file_keeps_every_cell(run, tmp_path):
+    lines = ["id;x;note;class", '007;1,50;"a;""b""";A', "008;NA; c ;B", "009;9,0;=1;A"]
+    (tmp_path / "in.csv").write_text("\n".join(["Title", *lines, "010;9,5;;B"]))
+    run("fit in.csv --columns x --classes 2 --labels out.csv --model model")
+    written = (tmp_path / "out.csv").read_text()
+    ends = [";class_2", ";1", ";", ";0"]
+    assert written.splitlines()[:4] == [a + b for a, b in zip(lines, ends, strict=True)]
+    assert run("predict model in.csv") == written
+
+
+def test_predict_reads_columns_as_in_training(run, tmp_path):
+    (tmp_path / "in.csv").write_text("x,g\n" + "1,1\n2,1\n-999,1\n8,b\n9,b\n" * 4)
+    run("fit in.csv --categorical g --missing -999 --classes 2 --model model")
+    (tmp_path / "new.csv").write_text("x,g\n-999,\n1,1\n")
+    assert run("predict model new.csv") == "x,g,class\n-999,,\n1,1,0\n"
+
+
+def test_a_model_without_names_takes_columns_in_order(run, rng):
+    X = rng.normal(size=(50, 3))
+    np.save("x.npy", X)
+    ps.save(model := ps.KMeans(3).fit(X), "model")
+    run("predict model x.npy --labels out.csv")
+    assert_array_equal(classes("out.csv"), model.labels_)
+    assert "its 3 columns" in run("predict model birds.csv", 1)
+
+
+@pytest.mark.parametrize(
+    ("command", "status", "message"),
+    [
+        ("fit absent.csv", 1, "absent.csv: No such file"),
+        ("fit birds.csv --weight body_mas", 1, "did you mean 'body_mass_g'?"),
+        ("fit birds.csv --weight sex", 1, "row 2, column 'sex': 'male' is not a"),
+        ("fit birds.csv --weight body_mass_g", 1, "row 5"),
+        ("fit birds.csv --columns planet", 1, "no column is left"),
+        ("fit birds.csv --method wards", 1, "got 'wards'"),
+        ("fit birds.csv --decimal x", 1, "--decimal must be"),
+        ("fit birds.csv --labels ./birds.csv", 1, "would overwrite the input"),
+        ("fit birds.csv --labels a --model a", 1, "both name a"),
+        ("fit birds.csv --labels a.xlsx", 1, "the labels file is text"),
+        ("fit birds.csv --model absent/a", 1, "there is no folder"),
+        ("fit birds.csv --classes 0", 2, "--classes: must be a whole number"),
+        ("fit birds.csv --map 7", 2, "--map: must be like 10x15"),
+        ("predict birds.csv birds.csv", 1, "not a protosom model"),
+        ("", 2, "required"),
+    ],
+)
+def test_errors_are_one_line(run, tmp_path, command, status, message):
+    (line,) = run(command, status).splitlines()
+    assert line.startswith("protosom: error: ")
+    assert message in line
+    assert [path.name for path in tmp_path.iterdir()] == ["birds.csv"]
+
+
+@pytest.mark.parametrize("cell", ["heavy", "inf"])
+def test_a_bad_cell_far_down_is_named_and_leaves_no_file(
+    run, birds, monkeypatch, tmp_path, cell
+):
+    run("fit birds.csv --classes 3 --model model")
+    birds = birds.astype({"body_mass_g": object})
+    birds.loc[300, "body_mass_g"] = cell
+    birds.to_csv("bad.csv", index=False)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 5000)
+    for command in "fit", "predict model":
+        error = run(f"{command} bad.csv --labels out.csv", 1)
+        assert "row 302, column 'body_mass_g'" in error
+        assert not (tmp_path / "out.csv").exists()
+    run("fit bad.csv --ignore body_mass_g --classes 3")
+
+
+def test_categories_that_look_alike_get_a_warning(birds, capsys):
+    birds.loc[9, "sex"] = "Male."
+    birds.to_csv("birds.csv", index=False)
+    assert main(["fit", "birds.csv", "--classes", "2"]) == 0
+    assert (
+        "warning: row 11, column 'sex': 'Male.' and 'male'" in capsys.readouterr().err
+    )
+
+
+def test_a_pipe_in_an_ascii_locale(birds):
+    done = subprocess.run(
+        [sys.executable, "-m", "protosom", "fit", "-", "--columns", "body_mass_g"],
+        input=birds.to_csv().encode(),
+        capture_output=True,
+        env={**os.environ, "PYTHONIOENCODING": "ascii"},
+        check=True,
+    )
+    assert b"body_mass_g > " in done.stdout
+    assert done.stderr == b""
