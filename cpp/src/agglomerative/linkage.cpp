@@ -134,12 +134,12 @@ Merges store_and_merge(MatrixView points, std::vector<double> weights,
 Merges reorder_and_merge(MatrixView points, const std::vector<double>& weights,
                          const LinkageOptions& options, const Context& context) {
   static_cast<void>(condensed_size(points.rows));  // Refuses a size before any long work.
-  std::vector<Index> order = first_indices(points.rows);
   std::vector<Neighbor> neighbors(points.rows);
   Centers(points, weights, LinkageMethod::centroid, context)
-      .search(order.data(), points.rows, Scope::everywhere, neighbors.data());
-  std::stable_sort(order.begin(), order.end(),
-                   [&](Index a, Index b) { return neighbors[a].distance < neighbors[b].distance; });
+      .search(first_indices(points.rows).data(), points.rows, Scope::everywhere, neighbors.data());
+  std::vector<double> distances(points.rows);
+  for (Index i = 0; i < points.rows; ++i) distances[i] = neighbors[i].distance;
+  const std::vector<Index> order = order_of(distances);
   std::vector<double> reordered(points.rows);
   for (Index i = 0; i < points.rows; ++i) reordered[i] = weights[order[i]];
   Merges merges =

@@ -129,5 +129,5 @@ def link(
         return _core.agglomerative.link_rows(rows, str(leaves.metric), *options)
     distances, _, count, is_copy = leaves.condensed()
     return _core.agglomerative.link_condensed(
-        distances, count, weights, is_copy, *options
+        np.asarray(distances, np.float64), count, weights, is_copy, *options
     )
