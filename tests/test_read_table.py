@@ -206,7 +206,9 @@ def test_a_refusal_names_the_option_that_settles_it(
         ("a;x\n0.5;1.234\n1;2\n", [1.234, 2]),
         ('a,x\nu,"$1,200.50"\nv,-$3\n', [1200.5, -3]),
         ("a;x\nu;12,5 %\nv;3 %\n", [12.5, 3]),
-        ("x\n0\n1\n2 or more\n0\n", ["0", "1", "2 or more", "0"]),
+        ("x\n0\n1\n2+\n0\n2+\n", ["0", "1", "2+", "0", "2+"]),
+        ("My title\n\nx\n1\n2\n", [1, 2]),
+        (",0,x\n0,1,2\n1,5,3\n", [2, 3]),
         ("x\nNone\nMild\n", ["None", "Mild"]),
         ("x\nNew York\nLos Angeles\n", ["New York", "Los Angeles"]),
         ("x\n12345678901234567891\n2\n", ["12345678901234567891", "2"]),
@@ -220,6 +222,18 @@ def test_a_refusal_names_the_option_that_settles_it(
 )
 def test_column_is_read_as_meant(read, content, values):
     np.testing.assert_array_equal(read(content)["x"].tolist(), values)
+
+
+@pytest.mark.parametrize("word", ["about 3", "3+", "<0.5", "3..", "l"])
+def test_one_stray_word_never_makes_categories(read, word):
+    with pytest.raises(ValueError, match="row 4, column 'x'"):
+        read(f"x\n1\n2\n{word}\n1\n2\n3\n")
+
+
+def test_numbers_as_names(read):
+    assert list(read(",0,1\n0,1.5,2\n1,3.5,1\n")) == ["x0", "0", "1"]
+    names = [str(400 + j * j / 10) for j in range(12)]
+    assert list(read(",".join(names) + "\n1,5,2,7,1,3,1,5,2,7,1,3" * 2)) == names
 
 
 def test_a_file_without_a_header_loses_no_row(read):

@@ -92,35 +92,47 @@ def _find_header(top: Sequence[Row], numeric: set[int], options: Options) -> int
             named.append(at)
         elif counts[at] >= usual:
             break
-    # The first cell does not count, as row names often have no name themselves.
-    return max(named, key=lambda at: len(set(_filled(top[at][1:]))), default=wide[0])
+
+    def merit(at: int) -> tuple[int, bool]:
+        # The first cell does not count, as row names often have no name themselves.
+        return len(set(_filled(top[at][1:]))), at > 0 and not counts[at - 1]
+
+    return max(named, key=merit, default=wide[0])
 
 
 def _holds_names(
     top: Sequence[Row], at: int, numeric: set[int], options: Options
 ) -> bool:
     """Tell names from data, even where the names are years or wavelengths."""
-    row, below = top[at], top[at + 1 :]
+    row, below = top[at], [other for other in top[at + 1 :] if _filled(other)]
     numbers = _numbers_over(numeric, row)
     if not numbers or not below or _words_over(numeric, row, options):
         return True
-    steps = _steps(numbers)
-    if len(steps) > 1 and steps[0] > 0 and np.allclose(steps, steps[0]):
-        next_steps = _steps(_numbers_over(numeric, below[0]))
-        if not np.array_equal(steps, next_steps):
-            return True
-    elif not (len(steps) > 3 and (all(steps > 0) or all(steps < 0))):
-        words = [j for j, cell in enumerate(row) if is_word(cell, options.missing)]
-        if all(any(other[j : j + 1] == [row[j]] for other in below) for j in words):
-            note(
-                f"row {at + 1} is taken for data, so the columns are named x0, x1 and "
-                f"so on; if it holds names, set `header` to {at + 1}"
-            )
-            return False
-    raise ValueError(
-        f"row {at + 1} could be the header or data: set `header` to {at + 1} if it "
-        "holds the columns' names, or to 0 if the file has none"
+    if not row[0] and all(row[1:]) and all(other[0] for other in below):
+        return True  # The blank corner over row names.
+    steps, next_steps = _steps(numbers), _steps(_numbers_over(numeric, below[0]))
+    even = len(steps) > 1 and steps[0] > 0 and np.allclose(steps, steps[0])
+    if even and not np.array_equal(steps, next_steps):
+        return True
+    if len(steps) > 8 and _one_way(steps) and not _one_way(next_steps):
+        return True
+
+    words = [j for j, cell in enumerate(row) if is_word(cell, options.missing)]
+    recur = all(any(other[j : j + 1] == [row[j]] for other in below) for j in words)
+    if even or not recur or (len(steps) > 3 and _one_way(steps)):
+        raise ValueError(
+            f"row {at + 1} could be the header or data: set `header` to {at + 1} if it "
+            "holds the columns' names, or to 0 if the file has none"
+        )
+    note(
+        f"row {at + 1} is taken for data, so the columns are named x0, x1 and so on; "
+        f"if it holds names, set `header` to {at + 1}"
     )
+    return False
+
+
+def _one_way(steps: Doubles) -> bool:
+    return bool(all(steps > 0) or all(steps < 0))
 
 
 def _steps(numbers: Sequence[str]) -> Doubles:

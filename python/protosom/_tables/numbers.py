@@ -1,5 +1,6 @@
 """From a column of text to numbers, or to the reason why it holds none."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
@@ -18,11 +19,13 @@ from protosom._tables.spellings import (
     UNIT,
     is_number,
     plain_digits,
+    tidy,
 )
 from protosom._types import Mask
 
 _PROBE = 200
 _MOST_RANGES = 12
+_RANGE = re.compile(r"[<>≤≥]=? ?\d+|\d+(\+|[-– ].+)")
 
 
 @dataclass(frozen=True)
@@ -136,12 +139,12 @@ def holds_numbers(text: Column, reading: Reading) -> bool:
     words = pc.unique(text.filter(reading.strays)).to_pylist()
     n_numbers = len(reading.values) - reading.values.null_count
     n_distinct = pc.count_distinct(reading.values).as_py()
-    if n_distinct + len(words) <= _MOST_RANGES and all(map(_is_range, words)):
+    is_short_scale = n_strays > 1 and n_distinct + len(words) <= _MOST_RANGES
+    if is_short_scale and all(map(_is_range, words)):
         return False
     return bool(n_numbers > n_strays or n_distinct > max(len(words), _MOST_RANGES))
 
 
 def _is_range(word: str) -> bool:
-    """Tell "3+", "1-2" or "5 or more" from a mistyped number."""
-    marked = any(sign in word.strip() for sign in "+-–<>≤≥ ")
-    return marked and any(map(str.isdigit, word)) and not is_number(word)
+    """Tell "3+", "1-2", "<5" or "5 or more" from a mistyped number."""
+    return bool(_RANGE.fullmatch(tidy(word))) and not is_number(word)

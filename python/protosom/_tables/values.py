@@ -176,6 +176,8 @@ def _refuse_strays(cells: Cells, name: str, reading: Reading, required: bool) ->
     fix = "correct it or list it in `missing`"
     if not required:
         fix = "correct it, list it in `missing`, or list the column in `categorical`"
+    if strays[0] < 10 and cells.rows[0] < 10 and not cells.typed:
+        fix += " (or set `header`, if the table starts lower)"
     raise ValueError(
         f"row {cells.rows[strays[0]]}, column {name!r}: {cell!r:.40} is not a number"
         f"{more}; {fix}"
