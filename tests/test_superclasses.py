@@ -12,8 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 import protosom as ps
-from protosom import SOM, SuperClasses
-from protosom._superclasses import training
+from protosom import SOM, SuperClasses, _source
 from protosom._superclasses.settings import LINKAGES, METHODS
 
 MARKERS = ["CD8", "TCRgd", "TCRb", "NK1_1", "CD4", "CD19", "CD3"]
@@ -269,7 +268,7 @@ def test_recut_equals_a_new_fit(diet):
 
 
 def test_a_sample_keeps_rare_classes_and_the_floor(rng, monkeypatch):
-    monkeypatch.setattr(training, "SAMPLE_ROWS", (2000, 2000))
+    monkeypatch.setattr(_source, "SAMPLE_ROWS", (2000, 2000))
     X, y = make_blobs(
         [30_000, 9000, 40],
         3,

@@ -48,6 +48,11 @@ const T* sized(const std::optional<Array<T>>& array, Index size, const char* nam
   return array ? sized(*array, size, name) : nullptr;
 }
 
+template <class T>
+std::vector<T> copied(const Array<T>& array) {
+  return {array.data(), array.data() + array.size()};
+}
+
 /// Gives the buffer to NumPy, which frees it with the array.
 template <class T>
 py::array_t<T> adopt(std::vector<T>&& values, py::array::ShapeContainer shape) {
@@ -79,8 +84,10 @@ Enum choose(const char* parameter, const py::handle& name,
   refuse(parameter, " must be one of ", listed, ", got ", py::repr(name).cast<std::string>());
 }
 
+inline constexpr std::string_view kMetricNames[] = {"euclidean", "cosine", "manhattan"};
+
 inline Metric metric_named(const py::handle& name) {
-  return choose<Metric>("metric", name, {"euclidean", "cosine", "manhattan"});
+  return choose<Metric>("metric", name, {kMetricNames[0], kMetricNames[1], kMetricNames[2]});
 }
 
 inline Topology topology_named(const py::handle& name) {

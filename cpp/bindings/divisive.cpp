@@ -17,9 +17,7 @@ py::tuple divide_rows(const HeldRows& rows, const VariableTuples& variables, Ind
 
 py::array apply(const HeldRows& rows, const VariableTuples& variables, const SplitTuples& splits,
                 const Array<Label>& node_labels, bool skip_empty, int n_threads) {
-  const Tree tree{variables_from(variables),
-                  splits_from(splits),
-                  {node_labels.data(), node_labels.data() + node_labels.size()}};
+  const Tree tree{variables_from(variables), splits_from(splits), copied(node_labels)};
   return adopt(unlocked(n_threads, [&](const Context& context) {
     return apply_tree(tree, rows, skip_empty, context);
   }));

@@ -1,16 +1,17 @@
 #include "protosom/som.hpp"
 
 #include "grid.hpp"
+#include "remote.hpp"
 
 namespace protosom::python {
 namespace {
 
-py::dict train(const HeldRows& rows, std::pair<Index, Index> shape, Index n_units,
-               const py::object& topology, bool toroidal, const py::object& algorithm,
-               const py::object& metric, const py::object& neighborhood, const py::object& init,
-               Index n_epochs, const std::vector<double>& sigma,
-               const std::vector<double>& learning_rate, double tol, std::uint64_t seed,
-               int n_threads, const Progress& progress) {
+py::dict train(const HeldRows& rows, const py::object& remote, std::pair<Index, Index> shape,
+               Index n_units, const py::object& topology, bool toroidal,
+               const py::object& algorithm, const py::object& metric,
+               const py::object& neighborhood, const py::object& init, Index n_epochs,
+               const std::vector<double>& sigma, const std::vector<double>& learning_rate,
+               double tol, std::uint64_t seed, int n_threads, const Progress& progress) {
   SomOptions options;
   std::tie(options.rows, options.cols) = shape;
   options.n_units = n_units;
@@ -34,19 +35,25 @@ py::dict train(const HeldRows& rows, std::pair<Index, Index> shape, Index n_unit
   options.seed = seed;
 
   Som som = unlocked(
-      n_threads, [&](const Context& context) { return train_som(rows, options, context); },
+      n_threads,
+      [&](const Context& context) {
+        return remote.is_none() ? train_som(rows, options, context)
+                                : train_som(remote_rows(rows, remote), options, context);
+      },
       progress);
-  return py::dict("shape"_a = py::make_tuple(som.grid.rows(), som.grid.cols()),
-                  "initial"_a = adopt(std::move(som.initial)),
-                  "prototypes"_a = adopt(std::move(som.prototypes)),
-                  "labels"_a = adopt(std::move(som.labels)),
-                  "history"_a = py::dict("sigma"_a = adopt(std::move(som.history.sigma)),
-                                         "rms_error"_a = adopt(std::move(som.history.rms_error)),
-                                         "movement"_a = adopt(std::move(som.history.movement))));
+  Matrix means = som.totals.means();
+  return py::dict(
+      "means"_a = adopt(std::move(means)), "weights"_a = adopt(std::move(som.totals.weights)),
+      "shape"_a = py::make_tuple(som.grid.rows(), som.grid.cols()),
+      "initial"_a = adopt(std::move(som.initial)),
+      "prototypes"_a = adopt(std::move(som.prototypes)), "labels"_a = adopt(std::move(som.labels)),
+      "history"_a = py::dict("sigma"_a = adopt(std::move(som.history.sigma)),
+                             "rms_error"_a = adopt(std::move(som.history.rms_error)),
+                             "movement"_a = adopt(std::move(som.history.movement))));
 }
 
 void bind(py::module_& m) {
-  m.def("train", &train, "rows"_a, py::kw_only(), "shape"_a, "n_units"_a, "topology"_a,
+  m.def("train", &train, "rows"_a, "remote"_a, py::kw_only(), "shape"_a, "n_units"_a, "topology"_a,
         "toroidal"_a, "algorithm"_a, "metric"_a, "neighborhood"_a, "init"_a, "n_epochs"_a,
         "sigma"_a, "learning_rate"_a, "tol"_a, "seed"_a, "n_threads"_a, "progress"_a);
   m.def("default_units", &default_units);

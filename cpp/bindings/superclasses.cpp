@@ -2,6 +2,7 @@
 
 #include "grid.hpp"
 #include "protosom/rules.hpp"
+#include "support/random.hpp"
 #include "tree.hpp"
 
 namespace protosom::python {
@@ -12,22 +13,25 @@ constexpr std::pair<const char*, Matrix MicroClasses::*> kMatrices[] = {
     {"variances", &MicroClasses::variances}, {"lows", &MicroClasses::lows},
     {"highs", &MicroClasses::highs},         {"scatter", &MicroClasses::scatter}};
 
+py::dict as_arrays(MicroClasses micro) {
+  py::dict arrays("counts"_a = adopt(std::move(micro.counts)),
+                  "weights"_a = adopt(std::move(micro.weights)));
+  for (const auto& [name, member] : kMatrices) arrays[name] = adopt(std::move(micro.*member));
+  return arrays;
+}
+
 py::dict summarise_classes(const HeldRows& rows, const Array<Label>& labels, Index n_classes,
                            double quantile, bool scatter, int n_threads) {
   const Label* classes = sized(labels, rows.count, "labels");
-  MicroClasses micro = unlocked(n_threads, [&](const Context& context) {
+  return as_arrays(unlocked(n_threads, [&](const Context& context) {
     return micro_classes(rows, classes, n_classes, {quantile, scatter}, context);
-  });
-  py::dict result("counts"_a = adopt(std::move(micro.counts)),
-                  "weights"_a = adopt(std::move(micro.weights)));
-  for (const auto& [name, member] : kMatrices) result[name] = adopt(std::move(micro.*member));
-  return result;
+  }));
 }
 
 MicroClasses micro_classes_from(const py::dict& arrays) {
   MicroClasses micro;
-  micro.counts = arrays["counts"].cast<std::vector<Index>>();
-  micro.weights = arrays["weights"].cast<std::vector<double>>();
+  micro.counts = copied(arrays["counts"].cast<Array<Index>>());
+  micro.weights = copied(arrays["weights"].cast<Array<double>>());
   for (const auto& [name, member] : kMatrices)
     micro.*member = Matrix(view(arrays[name].cast<Array<double>>()));
   return micro;
@@ -80,15 +84,13 @@ py::tuple rules(const HeldRows& rows, const Array<Label>& labels, Index n_classe
                         adopt(std::move(found.leaves)));
 }
 
-py::tuple sample(const Array<Label>& labels, const std::optional<Array<double>>& weights,
-                 Index n_classes, Index size) {
-  const Label* classes = sized(labels, labels.size(), "labels");
-  const double* row_weights = sized(weights, labels.size(), "weights");
+py::array thin_rows(const Array<Label>& labels, const std::optional<Array<double>>& weights,
+                    const std::vector<double>& chances, Index first_row) {
   const Index n_rows = labels.size();
-  Sample drawn = unlocked(1, [&](const Context&) {
-    return sample_by_class(classes, row_weights, n_rows, n_classes, size);
-  });
-  return py::make_tuple(adopt(std::move(drawn.rows)), adopt(std::move(drawn.stand_for)));
+  const Label* classes = sized(labels, n_rows, "labels");
+  const double* row_weights = sized(weights, n_rows, "weights");
+  return adopt(unlocked(
+      1, [&](const Context&) { return thin(classes, row_weights, n_rows, chances, first_row); }));
 }
 
 void bind(py::module_& m) {
@@ -99,7 +101,10 @@ void bind(py::module_& m) {
         "least_rows"_a, "least_share"_a, "n_threads"_a);
   m.def("find_rules", &rules, "rows"_a, "labels"_a, "n_classes"_a, "variables"_a, py::kw_only(),
         "guide"_a, "least"_a, "sizes"_a, "n_threads"_a);
-  m.def("sample_by_class", &sample, "labels"_a, "weights"_a, "n_classes"_a, "size"_a);
+  m.def("micro_classes_from_totals", [](const Totals& first, const Totals& second) {
+    return as_arrays(micro_classes(first, second));
+  });
+  m.def("thin", &thin_rows);
 }
 
 const Topic topic("superclasses", bind);

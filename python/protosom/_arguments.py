@@ -106,17 +106,33 @@ def check_weights(
     array = check_numbers(name, weights)
     if array.ndim == 0:
         array = np.full(n_rows, array)
-    if array.shape != (n_rows,):
+    check_weight_shape(array.shape, n_rows, name)
+    check_largest_weight(largest_weight(array, name), name)
+    return np.ascontiguousarray(array)
+
+
+def check_weight_shape(
+    shape: tuple[int, ...], n_rows: int, name: str = "sample_weight"
+) -> None:
+    if shape != (n_rows,):
         raise ValueError(
             f"{name} must have one value for each of the {n_rows} rows, "
-            f"got shape {array.shape}"
+            f"got shape {shape}"
         )
-    largest = array.max()
-    if not (array.min() >= 0 and largest < math.inf):
-        row = np.flatnonzero(~np.isfinite(array) | (array < 0))[0]
+
+
+def largest_weight(weights: Doubles, name: str = "sample_weight") -> float:
+    """Return the largest of some weights, which must be finite and not negative."""
+    largest = float(weights.max())
+    if not (weights.min() >= 0 and largest < math.inf):
+        row = np.flatnonzero(~np.isfinite(weights) | (weights < 0))[0]
         raise ValueError(
-            f"{name} must be finite and not negative, got {array[row]} in row {row}"
+            f"{name} must be finite and not negative, got {weights[row]} in row {row}"
         )
+    return largest
+
+
+def check_largest_weight(largest: float, name: str = "sample_weight") -> None:
     if largest == 0:
         raise ValueError(f"{name} is zero in every row: no weight is positive")
     low, high = LARGEST_WEIGHT_RANGE
@@ -125,4 +141,3 @@ def check_weights(
             f"the largest value of {name} is {largest:g}: "
             f"rescale so that it lies between {low:g} and {high:g}"
         )
-    return np.ascontiguousarray(array)

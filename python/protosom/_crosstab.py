@@ -78,9 +78,14 @@ def cross(
             f"rows, got shape {np.shape(external)}"
         )
     column = pd.Series(
-        external.to_pandas() if hasattr(external, "to_pandas") else external
+        external.to_pandas()
+        if hasattr(external, "to_pandas")
+        else external
+        if hasattr(external, "isna")
+        else np.asarray(external)
     )
-    w = np.ones(len(labels)) if weights is None else weights
+    labels = np.asarray(labels)
+    w = np.ones(len(labels)) if weights is None else np.asarray(weights)
     kept = (labels >= 0) & column.notna().to_numpy() & (w > 0)
     if not kept.any():
         raise ValueError("external has no value for any row that has a class")

@@ -3,12 +3,19 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
+from protosom._arguments import (
+    check_largest_weight,
+    check_weight_shape,
+    check_weights,
+    largest_weight,
+)
+from protosom._chunks import Chunked, fold, in_row_chunks, is_lazy
 from protosom._types import Floats, Table
 
 _NATIVE = (np.dtype(np.float64), np.dtype(np.float32))
@@ -21,6 +28,11 @@ def check_table(estimator: BaseEstimator, X: Table, *, reset: bool) -> Floats:
     recorded ones, by name if both have names. Values are left to the core, which
     checks them as it reads.
     """
+    if is_lazy(X):
+        raise TypeError(
+            f"{type(estimator).__name__} does not take Dask collections here: "
+            "pass X.compute() or a sample"
+        )
     if not reset:
         names = getattr(estimator, "feature_names_in_", None)
         if names is not None:
@@ -33,6 +45,31 @@ def check_table(estimator: BaseEstimator, X: Table, *, reset: bool) -> Floats:
     if isinstance(X, np.ma.MaskedArray):
         table = np.where(np.ma.getmaskarray(X), np.nan, table)
     return cast(Floats, np.require(table, requirements="A"))
+
+
+def check_chunked(estimator: BaseEstimator, X: Table, *, reset: bool) -> Chunked:
+    """Like `check_table`, but a Dask array stays one, cut into chunks of whole rows."""
+    if not is_lazy(X):
+        return check_table(estimator, X, reset=reset)
+    if not hasattr(X, "chunks"):
+        raise TypeError("X is a Dask frame: pass X.to_dask_array(lengths=True)")
+    table = in_row_chunks(X)
+    # One row of the same kind stands for it in the checks of shape and type.
+    specimen = np.zeros((min(1, len(table)), *table.shape[1:]), table.dtype)
+    return table.astype(check_table(estimator, specimen, reset=reset).dtype)
+
+
+def check_row_weights(sample_weight: Any, table: Chunked) -> Chunked:
+    """Like `check_weights`, but lazy and in the same chunks if `table` is lazy."""
+    if sample_weight is None or not is_lazy(table):
+        return check_weights(sample_weight, len(table))
+    if not is_lazy(sample_weight):
+        return in_row_chunks(check_weights(sample_weight, len(table)), table)
+    weights = in_row_chunks(sample_weight)
+    check_weight_shape(weights.shape, len(table))
+    weights = in_row_chunks(weights, table).astype(np.float64)
+    check_largest_weight(fold(largest_weight, weights, merge=max))
+    return weights
 
 
 def _is_ready(X: Table) -> bool:

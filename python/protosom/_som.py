@@ -21,12 +21,17 @@ from protosom._arguments import (
     check_number,
     check_numbers,
     check_threads,
-    check_weights,
     draw_seed,
 )
 from protosom._grid import Grid
-from protosom._inputs import check_table, naming_columns
+from protosom._inputs import (
+    check_chunked,
+    check_row_weights,
+    check_table,
+    naming_columns,
+)
 from protosom._progress import progress_bar
+from protosom._source import Remote, Source
 from protosom._types import Doubles, Floats, Labels, RandomState, Table
 
 
@@ -152,17 +157,23 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self, X: Table, y: object = None, sample_weight: ArrayLike | None = None
     ) -> Self:
         """Train the map on the rows of `X`; `y` is ignored."""
-        table = check_table(self, X, reset=True)
-        weights = check_weights(sample_weight, len(table))
+        source = self._source(X, sample_weight, reset=True)
         with naming_columns(self):
-            return self._fit_rows(_core.Rows(table, weights, allow_gaps=True))
+            return self._fit_source(source)
 
-    def _fit_rows(self, rows: _core.Rows) -> Self:
+    def _fit_source(self, source: Source) -> Self:
+        self._fit_rows(*source.for_core())
+        if source.is_lazy:
+            self.labels_: Labels = source.nearest(self.prototypes_, self.metric)
+        return self
+
+    def _fit_rows(self, rows: _core.Rows, remote: Remote | None = None) -> Self:
         sides, n_units, init = self._check_layout()
         n_epochs = self.n_epochs
         with progress_bar(self.verbose, "map", "epoch") as progress:
             trained = _core.som.train(
                 rows,
+                remote,
                 shape=sides,
                 n_units=n_units,
                 topology=self.topology,
@@ -210,29 +221,26 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
             raise ValueError("init gives prototypes, so shape must give their grid")
         return sides, n_units, init
 
+    def _source(
+        self, X: Table, sample_weight: ArrayLike | None = None, *, reset: bool = False
+    ) -> Source:
+        if not (reset or self.__sklearn_is_fitted__()):
+            check_is_fitted(self)
+        table = check_chunked(self, X, reset=reset)
+        weights = check_row_weights(sample_weight, table)
+        return Source(
+            table, weights, allow_gaps=True, n_threads=check_threads(self.n_threads)
+        )
+
     def _rows(self, X: Table, sample_weight: ArrayLike | None = None) -> _core.Rows:
         """Return new rows as the map sees them."""
-        check_is_fitted(self)
-        table = check_table(self, X, reset=False)
-        weights = check_weights(sample_weight, len(table))
-        return _core.Rows(table, weights, allow_gaps=True)
-
-    def _nearest(
-        self, rows: _core.Rows, *, distances: bool = False
-    ) -> tuple[Labels, Doubles]:
-        with naming_columns(self):
-            units, _, found = _core.quantize.nearest(
-                rows,
-                self.prototypes_,
-                self.metric,
-                distances=distances,
-                n_threads=check_threads(self.n_threads),
-            )
-        return units, found
+        return self._source(X, sample_weight).rows
 
     def predict(self, X: Table) -> Labels:
         """Return each row's unit, the lowest on ties; -1 if it has no value."""
-        return self._nearest(self._rows(X))[0]
+        source = self._source(X)
+        with naming_columns(self):
+            return source.nearest(self.prototypes_, self.metric)
 
     def fit_predict(
         self, X: Table, y: object = None, sample_weight: ArrayLike | None = None
@@ -242,27 +250,20 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
 
     def transform(self, X: Table) -> Floats:
         """Return the distance from each row to each unit; NaN if it has no value."""
-        rows = self._rows(X)
+        source = self._source(X)
         with naming_columns(self):
-            return _core.quantize.distances(
-                rows,
-                self.prototypes_,
-                self.metric,
-                n_threads=check_threads(self.n_threads),
-            )
+            return source.distances(self.prototypes_, self.metric)
 
     def score(
         self, X: Table, y: object = None, sample_weight: ArrayLike | None = None
     ) -> float:
         """Return minus the mean distance from a row to its unit."""
-        rows = self._rows(X)
-        weights = check_weights(sample_weight, rows.count)
-        units, distances = self._nearest(rows, distances=True)
-        counted = units >= 0 if weights is None else (units >= 0) & (weights > 0)
-        if not counted.any():
+        source = self._source(X, sample_weight)
+        with naming_columns(self):
+            weight, total, _ = source.distance_moments(self.prototypes_, self.metric)
+        if weight == 0:
             raise ValueError("X has no row with an observed value and a weight")
-        weights = None if weights is None else weights[counted]
-        return -float(np.average(distances[counted], weights=weights))
+        return -float(total / weight)
 
     def impute(self, X: Table) -> Table:
         """Return a copy of `X` with each gap filled from its row's prototype.
@@ -272,7 +273,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         """
         check_is_fitted(self)
         table = check_table(self, X, reset=False)
-        units, _ = self._nearest(_core.Rows(table, allow_gaps=True))
+        units = self.predict(X)
         gaps = np.isnan(table)
         holed = np.flatnonzero(gaps.any(axis=1) & (units >= 0))
         guesses = self.prototypes_[units[holed]]

@@ -7,6 +7,7 @@ import numpy as np
 
 from protosom import _core
 from protosom._rules import Categories, Condition, Range, Rule
+from protosom._source import Source
 from protosom._types import Doubles, Floats, Labels
 from protosom._variables import Variable, for_core
 
@@ -44,13 +45,18 @@ class Tree:
 
     def apply(self, table: Floats, *, skip_empty: bool, n_threads: int) -> Labels:
         """Return each row's class; with `skip_empty`, -1 for a row with no value."""
-        return _core.divisive.apply(
-            _core.Rows(table, allow_gaps=True),
-            for_core(self.variables),
-            [tuple(vars(split).values()) for split in self.splits],
-            self.node_labels,
-            skip_empty=skip_empty,
-            n_threads=n_threads,
+        variables = for_core(self.variables)
+        splits = [tuple(vars(split).values()) for split in self.splits]
+        return Source(table, allow_gaps=True, n_threads=n_threads).map(
+            lambda chunk: _core.divisive.apply(
+                chunk.rows,
+                variables,
+                splits,
+                self.node_labels,
+                skip_empty=skip_empty,
+                n_threads=chunk.n_threads,
+            ),
+            np.int32,
         )
 
     def condition(self, split: Split, answer: bool) -> Condition:

@@ -1,8 +1,9 @@
 """A table of numbers, intervals and categories, as the core reads it."""
 
+import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,9 @@ from pandas.api import types
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
-from protosom._inputs import check_table, select_columns
-from protosom._types import Doubles, Floats, Table
+from protosom._chunks import fold
+from protosom._inputs import check_chunked, check_table, select_columns
+from protosom._types import Doubles, Floats, Mask, Table
 
 Level: TypeAlias = str | bool | int | float
 
@@ -68,15 +70,18 @@ def learn_variables(
     estimator: BaseEstimator,
     X: Table,
     intervals: Mapping[str, Sequence[str | int]] | None = None,
+    *,
+    lazy: bool = False,
 ) -> tuple[tuple[Variable, ...], Floats]:
     """Record the columns of `X` on the estimator, and say what each one is.
 
-    Returns the variables, and the table with their columns in their order.
+    Returns the variables, and the table with their columns in their order. With
+    `lazy`, a Dask array is taken and stays one.
     """
     frame = _as_frame(X)
     source: Floats | pd.DataFrame
     if frame is None or _all_numbers(frame):
-        source = check_table(estimator, X, reset=True)
+        source = (check_chunked if lazy else check_table)(estimator, X, reset=True)
     else:
         validate_data(estimator, frame, reset=True, skip_check_array=True)
         source = frame
@@ -85,11 +90,7 @@ def learn_variables(
     if isinstance(source, pd.DataFrame):
         found = [_describe(name, j, source.iloc[:, j]) for j, name in enumerate(names)]
     else:
-        gaps = (
-            np.isnan(source.min(axis=0))
-            if np.isnan(source.min())
-            else [False] * len(names)
-        )
+        gaps = fold(_columns_with_gaps, source, merge=operator.or_)
         found = [
             Variable(name, "numeric", (name,), (j,), has_gaps=bool(gaps[j]))
             for j, name in enumerate(names)
@@ -106,7 +107,7 @@ def read_variables(
     if frame is not None and hasattr(estimator, "feature_names_in_"):
         frame = select_columns(frame, estimator.feature_names_in_)
     if not any(variable.categorical for variable in variables) and _all_numbers(frame):
-        return _assemble(variables, check_table(estimator, X, reset=False))
+        return _assemble(variables, check_chunked(estimator, X, reset=False))
     source = np.asarray(X, dtype=object) if frame is None else frame
     validate_data(estimator, source, reset=False, skip_check_array=True)
     return _assemble(variables, source)
@@ -131,6 +132,13 @@ def _as_frame(X: Table) -> pd.DataFrame | None:
     elif isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind == "U":
         X = pd.DataFrame(X)
     return X if isinstance(X, pd.DataFrame) else None
+
+
+def _columns_with_gaps(table: Floats) -> Mask:
+    # A minimum is NaN if any value is, and needs no mask as large as the table.
+    return np.asarray(
+        np.isnan(table.min(axis=0) if np.isnan(table.min()) else table[0])
+    )
 
 
 def _all_numbers(frame: pd.DataFrame | None) -> bool:
@@ -229,9 +237,9 @@ def _pair_up(
 
 
 def _assemble(variables: Sequence[Variable], source: Table) -> Floats:
-    if isinstance(source, np.ndarray) and source.dtype.kind == "f":
+    if not isinstance(source, pd.DataFrame) and source.dtype.kind == "f":
         order = [j for variable in variables for j in variable.positions]
-        return source if order == sorted(order) else source[:, order]
+        return cast(Floats, source if order == sorted(order) else source[:, order])
     if len(source) == 0:
         raise ValueError("X has no rows")
     return np.stack(

@@ -65,9 +65,13 @@ struct Columns {
   std::vector<double> variances;  ///< Divided by the weight; exactly 0 for a constant column.
   std::vector<double> lows, highs;
   std::vector<double> weights;  ///< Of the observed values.
+  Index count = 0;              ///< Rows of positive weight.
 };
 
 [[nodiscard]] Columns describe_columns(const Rows& rows, const Context& context = {});
+
+/// The same for rows that `total` puts in one class, wherever they lie.
+[[nodiscard]] Columns describe_columns(const std::function<Totals(const TotalsOptions&)>& total);
 
 /// Sum of w |x - m|^2 over the observed values of the rows that `columns` describes, m being the
 /// prototype of a row's class in `totals`. It reads no row, so its rounding error is relative to

@@ -32,4 +32,8 @@ struct MicroClasses {
                                          const MicroClassOptions& options = {},
                                          const Context& context = {});
 
+/// The same, with ranges for intervals, from two sets of totals over any number of chunks: the
+/// first with the range, the second with squares (and scatter, if wanted) about the first's means.
+[[nodiscard]] MicroClasses micro_classes(Totals first, Totals second);
+
 }  // namespace protosom

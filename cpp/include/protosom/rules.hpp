@@ -1,5 +1,4 @@
 #pragma once
-#include <cstdint>
 #include <vector>
 
 #include "protosom/divisive.hpp"
@@ -31,16 +30,5 @@ struct Rules {
 /// Throws std::invalid_argument on a label outside [kNoLabel, n_classes) or a bad guide.
 [[nodiscard]] Rules find_rules(const Rows& rows, const Label* labels, Index n_classes,
                                const RuleOptions& options = {}, const Context& context = {});
-
-struct Sample {
-  std::vector<Index> rows;        ///< Increasing.
-  std::vector<double> stand_for;  ///< How many of its class's rows each one represents.
-};
-
-/// About `size` of the labelled rows of positive weight, or all of them if there are no more. Small
-/// classes are kept whole and large ones thinned evenly to a common size. The draw is always the
-/// same.
-[[nodiscard]] Sample sample_by_class(const Label* labels, const double* weights, Index n_rows,
-                                     Index n_classes, Index size);
 
 }  // namespace protosom

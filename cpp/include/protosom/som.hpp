@@ -2,8 +2,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "protosom/accumulate.hpp"
 #include "protosom/grid.hpp"
+#include "protosom/remote_rows.hpp"
 
 namespace protosom {
 
@@ -51,6 +51,7 @@ struct Som {
   Matrix initial;             ///< units x d.
   Matrix prototypes;          ///< units x d; exact in float if the rows are float.
   std::vector<Label> labels;  ///< n, for the final prototypes.
+  Totals totals;              ///< By those labels.
   SomHistory history;
 };
 
@@ -59,6 +60,10 @@ struct Som {
 /// Cost: O(nkd) time per epoch, O(n + kd) memory.
 /// Throws std::invalid_argument on a bad option, or a column with no observed value.
 [[nodiscard]] Som train_som(const Rows& rows, const SomOptions& options = {},
+                            const Context& context = {});
+
+/// The same for a batch map on rows that lie elsewhere. The labels are left empty.
+[[nodiscard]] Som train_som(const RemoteRows& rows, const SomOptions& options = {},
                             const Context& context = {});
 
 /// The second half of a batch epoch, after summarise(): each prototype becomes the mean of all

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "linalg/eigenpairs.hpp"
+#include "quantize/metric.hpp"
 #include "quantize/row_reader.hpp"
 #include "simd/products.hpp"
 #include "support/check.hpp"
@@ -77,19 +78,32 @@ Eigenpairs iterate_on_rows(const Rows& rows, const std::vector<double>& mean,
   });
 }
 
+PrincipalPlane plane_of(const Eigenpairs& pairs, const std::vector<double>& mean) {
+  const Index width = pairs.vectors.cols;
+  PrincipalPlane plane{mean, {0, 0}, Matrix(2, width)};
+  for (Index axis = 0; axis < std::min<Index>(2, width); ++axis) {
+    if (pairs.values[axis] > kRoundingOnly * pairs.values[0])
+      plane.variances[axis] = pairs.values[axis];
+    std::copy_n(pairs.vectors[axis], width, plane.axes[axis]);
+  }
+  return plane;
+}
+
 }  // namespace
 
 PrincipalPlane principal_plane(const Rows& rows, const Columns& columns, const Context& context) {
-  const Eigenpairs pairs = rows.width <= kWidestDecomposed
-                               ? decompose_covariance(rows, columns.means, context)
-                               : iterate_on_rows(rows, columns.means, context);
-  PrincipalPlane plane{columns.means, {0, 0}, Matrix(2, rows.width)};
-  for (Index axis = 0; axis < std::min<Index>(2, rows.width); ++axis) {
-    if (pairs.values[axis] > kRoundingOnly * pairs.values[0])
-      plane.variances[axis] = pairs.values[axis];
-    std::copy_n(pairs.vectors[axis], rows.width, plane.axes[axis]);
-  }
-  return plane;
+  const auto solve = rows.width <= kWidestDecomposed ? decompose_covariance : iterate_on_rows;
+  return plane_of(solve(rows, columns.means, context), columns.means);
+}
+
+PrincipalPlane principal_plane(const RemoteRows& rows, Metric metric, const Columns& columns,
+                               const Context& context) {
+  const Index width = rows.sample.width;
+  if (width > kWidestDecomposed)
+    return principal_plane(as_compared(rows.sample, metric), columns, context);
+  Totals totals = rows.total({false, true, true, {columns.means.data(), 1, width}}, metric);
+  for (double& value : totals.scatter.values) value /= totals.weights[0];
+  return plane_of(eigenpairs({totals.scatter[0], width, width}), columns.means);
 }
 
 PrincipalPlane principal_plane(const Rows& rows, const Context& context) {

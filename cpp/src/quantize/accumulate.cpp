@@ -7,6 +7,8 @@
 namespace protosom {
 namespace {
 
+constexpr Index kMostScatterCells = Index{1} << 28;
+
 // Clearing and folding a chunk's totals costs about as much as adding one row per class, or as
 // searching 32 rows; 100 once the totals outgrow the cache.
 constexpr Index kFewestRowsPerClass = 8;
@@ -26,6 +28,9 @@ Totals accumulate(const Rows& rows, const Label* labels, Index n_classes,
   if (options.squares || options.scatter)
     require(options.centers.rows == n_classes && options.centers.cols == rows.width,
             "centers must be ", n_classes, " x ", rows.width);
+  require(!options.scatter || n_classes * square(rows.width) <= kMostScatterCells,
+          "the covariances of ", n_classes, " classes by ", rows.width,
+          " columns are over the limit of ", kMostScatterCells, " values");
   const double cycles = 10 + static_cast<double>(rows.width) * (options.scatter ? rows.width : 2);
   constexpr Label first_class[kBlockRows] = {};
 
@@ -75,17 +80,20 @@ Summary summarise(const Rows& rows, MatrixView prototypes, Metric metric, Label*
 }
 
 Columns describe_columns(const Rows& rows, const Context& context) {
-  TotalsOptions first_pass;
-  first_pass.range = true;
-  const Totals totals = accumulate(rows, nullptr, 1, first_pass, context);
-  const Matrix means = totals.means();
+  return describe_columns(
+      [&](const TotalsOptions& options) { return accumulate(rows, nullptr, 1, options, context); });
+}
 
-  TotalsOptions second_pass;
-  second_pass.squares = true;
-  second_pass.centers = means;
-  Columns columns{means.values, accumulate(rows, nullptr, 1, second_pass, context).squares.values,
-                  totals.lows.values, totals.highs.values, std::vector<double>(rows.width)};
-  for (Index j = 0; j < rows.width; ++j) {
+Columns describe_columns(const std::function<Totals(const TotalsOptions&)>& total) {
+  const Totals totals = total({true, false, false, {}});
+  const Matrix means = totals.means();
+  Columns columns{means.values,
+                  total({false, true, false, means}).squares.values,
+                  totals.lows.values,
+                  totals.highs.values,
+                  std::vector<double>(means.cols),
+                  totals.counts[0]};
+  for (Index j = 0; j < means.cols; ++j) {
     columns.weights[j] = totals.observed_weight(0, j);
     columns.variances[j] /= columns.weights[j];
     if (columns.weights[j] == 0) columns.lows[j] = columns.highs[j] = kNaN;

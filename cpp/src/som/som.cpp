@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "linalg/pca.hpp"
 #include "quantize/metric.hpp"
 #include "quantize/placement.hpp"
 #include "som/online.hpp"
@@ -30,36 +31,36 @@ double relative_movement(const Matrix& before, const Matrix& after) {
   return moved == 0 ? 0 : std::sqrt(moved / (spread > 0 ? spread : moved));
 }
 
-}  // namespace
+// What training asks of the rows, wherever they lie.
+struct Teacher {
+  Rows rows;  // As compared: all of them, or a sample.
+  Columns columns;
+  std::function<PrincipalPlane()> find_plane;
+  std::function<Totals(MatrixView prototypes)> total_by_nearest;
+};
 
-Som train_som(const Rows& rows, const SomOptions& options, const Context& context) {
-  const Index n_present = rows.count_present();
-  require(n_present > 0, "there is no row of positive weight");
-  const Rows compared = as_compared(rows, options.metric);
-  Random random(options.seed);
-  const Columns columns = describe_columns(compared, context);
+Som train(const Teacher& teacher, const SomOptions& options, const Context& context) {
+  const auto& [rows, columns, find_plane, total_by_nearest] = teacher;
+  require(columns.count > 0, "there is no row of positive weight");
   require_learnable(columns);
   const double observed = std::accumulate(columns.weights.begin(), columns.weights.end(), 0.0);
-  MapStart start = start_map(compared, columns, options, random, context);
+  Random random(options.seed);
+  MapStart start = start_map(rows, columns, find_plane, options, random);
   if (rows.is_float) round_to_float(start.prototypes);
-  const Schedule schedule(options, start.grid, n_present);
+  const Schedule schedule(options, start.grid, columns.count);
 
-  Som som{start.grid,
-          start.prototypes,
-          std::move(start.prototypes),
-          std::vector<Label>(rows.count, kNoLabel),
-          {}};
+  Som som{start.grid, start.prototypes, std::move(start.prototypes), {}, {}, {}};
   Matrix before;
   for (Index epoch = 0; epoch < schedule.n_epochs(); ++epoch) {
     before = som.prototypes;
     const double sigma = schedule.sigma((epoch + 1) * schedule.steps_per_epoch() - 1);
     double error = 0;  // Mean square per observed value.
     if (options.algorithm == SomAlgorithm::batch) {
-      const Summary summary = summarise(rows, before, options.metric, som.labels.data(), context);
-      update_som(som.prototypes, summary.totals, som.grid, options.neighborhood, sigma, context);
-      error = squared_error(summary.totals, before, columns) / observed;
+      const Totals totals = total_by_nearest(before);
+      update_som(som.prototypes, totals, som.grid, options.neighborhood, sigma, context);
+      error = squared_error(totals, before, columns) / observed;
     } else {
-      error = run_online_epoch(som.prototypes, compared, som.grid, options, schedule, epoch, random,
+      error = run_online_epoch(som.prototypes, rows, som.grid, options, schedule, epoch, random,
                                context);
     }
     const double movement = relative_movement(before, som.prototypes);
@@ -69,11 +70,38 @@ Som train_som(const Rows& rows, const SomOptions& options, const Context& contex
     context.report(epoch + 1, schedule.n_epochs());
     if (options.tol > 0 && movement <= options.tol && schedule.is_settling(epoch)) break;
   }
-
   if (rows.is_float) round_to_float(som.prototypes);
-  som.labels = std::vector<Label>();  // Frees them: never two sets of labels at once.
-  som.labels = nearest(rows, som.prototypes, {options.metric}, context).best;
+  som.totals = total_by_nearest(som.prototypes);
   return som;
+}
+
+}  // namespace
+
+Som train_som(const Rows& rows, const SomOptions& options, const Context& context) {
+  const Rows compared = as_compared(rows, options.metric);
+  const Columns columns = describe_columns(compared, context);
+  std::vector<Label> labels(rows.count, kNoLabel);
+  Som som =
+      train({compared, columns, [&] { return principal_plane(compared, columns, context); },
+             [&](MatrixView prototypes) {
+               return summarise(rows, prototypes, options.metric, labels.data(), context).totals;
+             }},
+            options, context);
+  som.labels = std::move(labels);
+  return som;
+}
+
+Som train_som(const RemoteRows& rows, const SomOptions& options, const Context& context) {
+  require(options.algorithm == SomAlgorithm::batch,
+          "algorithm='online' needs all the rows in one place: use 'batch'");
+  const Metric metric = options.metric;
+  const Columns columns =
+      describe_columns([&](const TotalsOptions& wanted) { return rows.total(wanted, metric); });
+  return train(
+      {as_compared(rows.sample, metric), columns,
+       [&] { return principal_plane(rows, metric, columns, context); },
+       [&](MatrixView prototypes) { return rows.total_by_nearest(prototypes, metric, false); }},
+      options, context);
 }
 
 std::vector<double> u_matrix(MatrixView prototypes, const Grid& grid, Metric metric) {

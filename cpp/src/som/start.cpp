@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "linalg/pca.hpp"
 #include "quantize/metric.hpp"
 #include "quantize/placement.hpp"
 #include "support/arithmetic.hpp"
@@ -54,14 +53,13 @@ Index default_units(double sample_size) {
   return std::max<Index>(1, round_half_up(units));
 }
 
-MapStart start_map(const Rows& rows, const Columns& columns, const SomOptions& options,
-                   Random& random, const Context& context) {
+MapStart start_map(const Rows& rows, const Columns& columns,
+                   const std::function<PrincipalPlane()>& find_plane, const SomOptions& options,
+                   Random& random) {
   const bool sides_given = options.rows != 0 || options.cols != 0;
   PrincipalPlane plane;
-  if (!sides_given || options.start == SomStart::pca)
-    plane = principal_plane(rows, columns, context);
-  const Index n_units =
-      options.n_units != 0 ? options.n_units : default_units(rows.count_present());
+  if (!sides_given || options.start == SomStart::pca) plane = find_plane();
+  const Index n_units = options.n_units != 0 ? options.n_units : default_units(columns.count);
   require(n_units > 0 && n_units <= Grid::kMostUnits, "shape must be 1 to ", Grid::kMostUnits,
           " units, got ", n_units);
   const Grid grid = sides_given

@@ -1,4 +1,5 @@
 #pragma once
+#include "protosom/pca.hpp"
 #include "protosom/som.hpp"
 #include "support/random.hpp"
 
@@ -9,9 +10,10 @@ struct MapStart {
   Matrix prototypes;
 };
 
-/// The grid and the first prototypes that the options ask for. `rows` are as the metric compares
-/// them. Throws std::invalid_argument on a bad shape.
+/// The grid and the first prototypes that the options ask for. `rows`, as the metric compares
+/// them, serve a sampled start. Throws std::invalid_argument on a bad shape.
 [[nodiscard]] MapStart start_map(const Rows& rows, const Columns& columns,
-                                 const SomOptions& options, Random& random, const Context& context);
+                                 const std::function<PrincipalPlane()>& find_plane,
+                                 const SomOptions& options, Random& random);
 
 }  // namespace protosom

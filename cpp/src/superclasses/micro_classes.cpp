@@ -9,8 +9,6 @@
 namespace protosom {
 namespace {
 
-constexpr Index kMostScatterCells = Index{1} << 28;
-
 struct Weighted {
   double value;
   double weight;
@@ -73,33 +71,38 @@ MicroClasses micro_classes(const Rows& rows, const Label* labels, Index n_classe
           options.quantile);
   require(options.quantile == 0 || !rows.unit_length,
           "quantiles are not taken on unit-length rows");
-  require(!options.scatter || n_classes * square(rows.width) <= kMostScatterCells,
-          "the covariances of ", n_classes, " classes by ", rows.width,
-          " columns are over the limit of ", kMostScatterCells, " values");
 
-  TotalsOptions first_pass;
-  first_pass.range = true;
-  Totals totals = accumulate(rows, labels, n_classes, first_pass, context);
-  const Matrix means = totals.means();
-  Totals spread =
+  Totals first = accumulate(rows, labels, n_classes, {true, false, false, {}}, context);
+  const Matrix means = first.means();
+  Totals second =
       accumulate(rows, labels, n_classes, {false, true, options.scatter, means}, context);
+  MicroClasses classes = micro_classes(std::move(first), std::move(second));
+  if (options.quantile > 0) narrow_to_quantiles(classes, rows, labels, options.quantile, context);
+  return classes;
+}
 
-  MicroClasses classes{totals.counts,
-                       totals.weights,
-                       Matrix(n_classes, rows.width),
-                       means,
-                       std::move(spread.squares),
-                       std::move(totals.lows),
-                       std::move(totals.highs),
-                       std::move(spread.scatter)};
+MicroClasses micro_classes(Totals first, Totals second) {
+  const Index n_classes = first.sums.rows;
+  const Index width = first.sums.cols;
+  require(first.lows.rows == n_classes && second.squares.rows == n_classes &&
+              second.squares.cols == width,
+          "micro-classes need the range and the squares of the same classes");
+  Matrix means = first.means();
+  MicroClasses classes{first.counts,
+                       first.weights,
+                       Matrix(n_classes, width),
+                       std::move(means),
+                       std::move(second.squares),
+                       std::move(first.lows),
+                       std::move(first.highs),
+                       std::move(second.scatter)};
   for (Index k = 0; k < n_classes; ++k) {
-    for (Index j = 0; j < rows.width; ++j) {
-      const double observed = classes.observed[k][j] = totals.observed_weight(k, j);
+    for (Index j = 0; j < width; ++j) {
+      const double observed = classes.observed[k][j] = first.observed_weight(k, j);
       classes.variances[k][j] /= observed;
       if (observed == 0) classes.lows[k][j] = classes.highs[k][j] = kNaN;
     }
   }
-  if (options.quantile > 0) narrow_to_quantiles(classes, rows, labels, options.quantile, context);
   return classes;
 }
 

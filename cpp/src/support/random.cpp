@@ -3,6 +3,8 @@
 #include <cmath>
 #include <queue>
 
+#include "support/check.hpp"
+
 namespace protosom {
 
 std::vector<Index> draw_distinct(const Rows& rows, Index count, Random& random) {
@@ -38,6 +40,20 @@ std::vector<Index> draw_evenly(const Rows& rows, Index count, Random& random) {
   }
   random.shuffle(drawn);
   return drawn;
+}
+
+std::vector<Index> thin(const Label* labels, const double* weights, Index n_rows,
+                        const std::vector<double>& chances, Index first_row) {
+  Random random(0);
+  random.skip(first_row);
+  std::vector<Index> kept;
+  for (Index i = 0; i < n_rows; ++i) {
+    require_label(labels, i, static_cast<Index>(chances.size()));
+    const double draw = random.uniform();
+    if (labels[i] != kNoLabel && (!weights || weights[i] > 0) && draw < chances[labels[i]])
+      kept.push_back(i);
+  }
+  return kept;
 }
 
 }  // namespace protosom

@@ -14,11 +14,13 @@ class Random {
   explicit Random(std::uint64_t seed) : state_(seed) {}
 
   std::uint64_t bits() {
-    std::uint64_t z = state_ += 0x9e3779b97f4a7c15;
+    std::uint64_t z = state_ += kIncrement;
     z = (z ^ (z >> 30)) * 0xbf58476d1ce4e5b9;
     z = (z ^ (z >> 27)) * 0x94d049bb133111eb;
     return z ^ (z >> 31);
   }
+
+  void skip(Index n_draws) { state_ += kIncrement * static_cast<std::uint64_t>(n_draws); }
 
   /// In [0, 1).
   double uniform() { return static_cast<double>(bits() >> 11) * 0x1p-53; }
@@ -32,6 +34,7 @@ class Random {
   }
 
  private:
+  static constexpr std::uint64_t kIncrement = 0x9e3779b97f4a7c15;
   std::uint64_t state_;
 };
 
@@ -42,5 +45,10 @@ class Random {
 /// Draws `count` rows in random order, each as nearly as can be in proportion to its weight
 /// (systematic sampling). With equal weights and count = n this is a permutation.
 [[nodiscard]] std::vector<Index> draw_evenly(const Rows& rows, Index count, Random& random);
+
+/// Keeps each labelled row of positive weight with its class's chance. Whether a row is kept
+/// depends on its number in the whole table, `first_row` + i, alone.
+[[nodiscard]] std::vector<Index> thin(const Label* labels, const double* weights, Index n_rows,
+                                      const std::vector<double>& chances, Index first_row);
 
 }  // namespace protosom

@@ -7,6 +7,7 @@ from protosom._core import quantize as quantize
 from protosom._core import rbf as rbf
 from protosom._core import som as som
 from protosom._core import superclasses as superclasses
+from protosom._core import totals as totals
 from protosom._types import Doubles, Floats
 
 class Rows:

@@ -3,6 +3,7 @@ from typing import TypedDict
 
 from protosom._core import Rows
 from protosom._grid import Grid
+from protosom._source import Remote
 from protosom._types import Doubles, Floats, Labels
 
 class _Trained(TypedDict):
@@ -10,10 +11,13 @@ class _Trained(TypedDict):
     initial: Doubles
     prototypes: Doubles
     labels: Labels
+    means: Doubles
+    weights: Doubles
     history: dict[str, Doubles]
 
 def train(
     rows: Rows,
+    remote: Remote | None,
     *,
     shape: tuple[int, int],
     n_units: int,

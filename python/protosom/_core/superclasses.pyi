@@ -1,6 +1,7 @@
 from typing import TypedDict
 
 from protosom._core import Rows
+from protosom._core.totals import Totals
 from protosom._grid import Grid
 from protosom._tree import SplitTuple
 from protosom._types import Doubles, Floats, Indices, Labels
@@ -50,6 +51,9 @@ def find_rules(
     sizes: Doubles | None,
     n_threads: int,
 ) -> tuple[list[SplitTuple], Labels, Indices]: ...
-def sample_by_class(
-    labels: Labels, weights: Doubles | None, n_classes: int, size: int, /
-) -> tuple[Indices, Doubles]: ...
+def micro_classes_from_totals(
+    first: Totals, second: Totals, /
+) -> dict[str, Doubles]: ...
+def thin(
+    labels: Labels, weights: Doubles | None, chances: Doubles, first_row: int, /
+) -> Indices: ...

@@ -6,8 +6,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from protosom import _core
 from protosom._arguments import check_choice
+from protosom._chunks import map_rows
+from protosom._source import Source
 from protosom._types import Doubles, Floats, Indices
 from protosom._variables import Variable
 
@@ -93,6 +94,14 @@ class Encoding:
     def transform(self, expanded: Floats) -> Floats:
         if not any(self.transformations):
             return expanded
+        return map_rows(
+            self._transform_chunk,
+            expanded,
+            dtype=expanded.dtype,
+            width=expanded.shape[1],
+        )
+
+    def _transform_chunk(self, expanded: Floats) -> Floats:
         transformed = np.array(expanded, order="F")
         for column, owner in enumerate(self.owners):
             if (name := self.transformations[owner]) is None:
@@ -118,9 +127,9 @@ class Encoding:
         An indicator is divided by the square root of its frequency, so that a variable
         with m categories weighs as much as m - 1 standardised numbers.
         """
-        means, variances = columns["means"], columns["variances"]
+        means, variances = columns["means"][0], columns["variances"][0]
         is_indicator = np.array([v.categorical for v in self.variables])[self.owners]
-        varies = columns["highs"] > columns["lows"]
+        varies = columns["highs"][0] > columns["lows"][0]
         if standardise and (faint := varies & (variances < 1e-280)).any():
             name = self.columns[faint.argmax()]
             raise ValueError(
@@ -134,7 +143,7 @@ class Encoding:
             self, shift=np.where(is_indicator | standardise, means, 0), scale=scale
         )
 
-    def rows(self, transformed: Floats, weights: Doubles | None = None) -> _core.Rows:
-        return _core.Rows(
-            transformed, weights, shift=self.shift, scale=self.scale, allow_gaps=True
-        )
+    def source(
+        self, transformed: Floats, weights: Doubles | None = None, n_threads: int = 0
+    ) -> Source:
+        return Source(transformed, weights, self.shift, self.scale, True, n_threads)

@@ -14,11 +14,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from protosom import _core
 from protosom._arguments import check_flag, check_number, check_threads, check_weights
+from protosom._chunks import kept
 from protosom._crosstab import Crosstab, cross
-from protosom._inputs import naming_columns
+from protosom._inputs import check_row_weights, naming_columns
+from protosom._labels import count_labels, look_up
 from protosom._som import SOM
 from protosom._superclasses.encoding import Encoding
-from protosom._superclasses.labels import count_labels, look_up
 from protosom._superclasses.partition import classify_rows, join_units
 from protosom._superclasses.settings import Settings
 from protosom._superclasses.summary import summarise
@@ -155,8 +156,8 @@ class SuperClasses(ClusterMixin, BaseEstimator):
     ) -> Self:
         """Find the classes of the rows of `X`; `y` is ignored."""
         settings = Settings.check(self.get_params(deep=False))
-        variables, table = learn_variables(self, X)
-        weights = check_weights(sample_weight, len(table))
+        variables, table = learn_variables(self, X, lazy=True)
+        weights = check_row_weights(sample_weight, table)
         if settings.n_classes > len(table):
             raise ValueError(
                 f"n_classes={self.n_classes} is more than n_samples={len(table)}"
@@ -167,11 +168,11 @@ class SuperClasses(ClusterMixin, BaseEstimator):
         transformed = encoding.transform(expanded)
         som = self._untrained_map(weights)
         with naming_columns(encoding.columns):
-            columns = _core.quantize.describe_columns(
-                encoding.rows(transformed, weights), n_threads=settings.n_threads
-            )
+            columns = encoding.source(
+                transformed, weights, settings.n_threads
+            ).statistics()
             encoding = encoding.scaled_for(columns, check_flag("scale", self.scale))
-            som._fit_rows(encoding.rows(transformed, weights))
+            som._fit_source(encoding.source(transformed, weights, settings.n_threads))
 
         training = Training(
             encoding,
@@ -179,12 +180,12 @@ class SuperClasses(ClusterMixin, BaseEstimator):
             expanded,
             transformed,
             weights,
-            som.labels_,
+            kept(som.labels_),
             som.grid_.n_units,
             settings,
         )
         with naming_columns(encoding.columns):
-            micro_classes = training.describe(som.labels_, som.grid_.n_units)
+            micro_classes = training.describe(training.units, training.n_units)
         self._cut(training, som)
         self.som_, self.encoding_, self.micro_classes_ = som, encoding, micro_classes
         self.sample_weight_: Doubles | None = (
@@ -261,7 +262,8 @@ class SuperClasses(ClusterMixin, BaseEstimator):
         encoding, som, weights = self.encoding_, self.som_, self.sample_weight_
         expanded = encoding.expand(table)
         transformed = encoding.transform(expanded)
-        if not np.array_equal(self._units(encoding.rows(transformed)), som.labels_):
+        units = kept(self._units(transformed))
+        if len(units) != len(som.labels_) or (units != som.labels_).any():
             raise ValueError(
                 "recut needs the table that the model was fitted on, row for row"
             )
@@ -272,7 +274,7 @@ class SuperClasses(ClusterMixin, BaseEstimator):
                 expanded,
                 transformed,
                 weights,
-                som.labels_,
+                units,
                 som.grid_.n_units,
                 settings,
             ),
@@ -285,7 +287,7 @@ class SuperClasses(ClusterMixin, BaseEstimator):
         """Return each row's class; -1 if it has no observed value."""
         check_is_fitted(self)
         if self.rules_[0].approximate:
-            return look_up(self.unit_labels_, self._units(self._rows(X)))
+            return look_up(self.unit_labels_, self._units(self._transformed(X)))
         table = self._read(X)
         with naming_columns(coded_names(self.encoding_.variables)):
             return self.tree_.apply(
@@ -318,13 +320,13 @@ class SuperClasses(ClusterMixin, BaseEstimator):
     def _rows(self, X: Table, sample_weight: ArrayLike | None = None) -> _core.Rows:
         """Return new rows as the map sees them."""
         transformed = self._transformed(X)
-        return self.encoding_.rows(
-            transformed, check_weights(sample_weight, len(transformed))
-        )
+        weights = check_weights(sample_weight, len(transformed))
+        return self.encoding_.source(transformed, weights).rows
 
-    def _units(self, rows: _core.Rows) -> Labels:
+    def _units(self, transformed: Floats) -> Labels:
+        source = self.encoding_.source(transformed, None, check_threads(self.n_threads))
         with naming_columns(self.encoding_.columns):
-            return self.som_._nearest(rows)[0]
+            return source.nearest(self.som_.prototypes_, self.som_.metric)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "som_")

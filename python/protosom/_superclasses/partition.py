@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from protosom import _core
+from protosom._chunks import take
+from protosom._labels import cross_labels, look_up
 from protosom._rules import Rule
 from protosom._som import SOM
-from protosom._superclasses.labels import cross_labels, look_up
-from protosom._superclasses.training import Sample, Training
+from protosom._source import Sample
+from protosom._superclasses.training import Training
 from protosom._tree import Tree
 from protosom._types import Doubles, Indices, Labels
 from protosom._variables import for_core
@@ -87,7 +89,7 @@ def classify_rows(training: Training, joined: "_core.superclasses.Joined") -> Pa
         tree, leaves[heaviest_first[: len(tree.splits) + 1]], approximate=False
     )
     return Partition(
-        look_up(numbers, labels, out=labels),
+        look_up(numbers, labels, in_place=True),
         numbers[merged[unit_labels]],
         tree,
         rules,
@@ -122,8 +124,10 @@ def _find_rules(
         guide = questions, joined["node_labels"].tolist()
     sizes, least = _floor(training, sample.weights, sample.stand_for)
     splits, node_labels, leaves = _core.superclasses.find_rules(
-        _core.Rows(training.table[sample.indices], sample.weights, allow_gaps=True),
-        joined["unit_labels"][training.units[sample.indices]],
+        _core.Rows(
+            take(training.table, sample.indices), sample.weights, allow_gaps=True
+        ),
+        joined["unit_labels"][take(training.units, sample.indices)],
         joined["n_classes"],
         for_core(variables),
         guide=guide,

@@ -1,28 +1,17 @@
 """The training rows, once they are on the map: everything that is asked of them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from protosom import _core
+from protosom._chunks import take
 from protosom._micro_classes import MicroClasses
+from protosom._source import Sample, Source
 from protosom._superclasses.encoding import Encoding
 from protosom._superclasses.settings import Settings
-from protosom._types import Doubles, Floats, Indices, Labels
-
-# Rules and quantiles need sorted copies, so a large table lends them only a sample.
-SAMPLE_CELLS = 2**22
-SAMPLE_ROWS = (20_000, 200_000)
-
-
-@dataclass(frozen=True)
-class Sample:
-    """Some rows, with weights that make up for the others."""
-
-    indices: Indices
-    weights: Doubles
-    stand_for: Doubles  # how many rows each one represents
+from protosom._types import Doubles, Floats, Labels
 
 
 @dataclass
@@ -36,21 +25,21 @@ class Training:
     n_units: int
     settings: Settings
 
-    def draw(self, size: int) -> Sample:
-        """Draw about `size` rows, as evenly from the units as their counts allow."""
-        indices, stand_for = _core.superclasses.sample_by_class(
-            self.units, self.weights, self.n_units, size
-        )
-        weights = (
-            stand_for if self.weights is None else stand_for * self.weights[indices]
-        )
-        return Sample(indices, weights, stand_for)
+    def source(self, *, scaled: bool) -> Source:
+        """Return the rows as the map sees them, or in the user's units."""
+        n_threads = self.settings.n_threads
+        if scaled:
+            return self.encoding.source(self.transformed, self.weights, n_threads)
+        return Source(self.expanded, self.weights, allow_gaps=True, n_threads=n_threads)
+
+    def draw(self, size: int | None = None) -> Sample:
+        """Draw rows as evenly from the units as their counts allow."""
+        return Source(self.table, self.weights).draw(self.units, self.n_units, size)
 
     @cached_property
     def sample(self) -> Sample:
-        return self.draw(
-            int(np.clip(SAMPLE_CELLS // self.table.shape[1], *SAMPLE_ROWS))
-        )
+        """The rows that rules and quantiles, which need sorted copies, are found on."""
+        return self.draw()
 
     def statistics(
         self,
@@ -61,26 +50,17 @@ class Training:
         quantile: float = 0,
         scatter: bool = False,
     ) -> dict[str, Doubles]:
-        """Summarise by label, as the map sees the rows or in the user's units."""
-        values = self.transformed if scaled else self.expanded
-        encoding = (
-            self.encoding if scaled else replace(self.encoding, shift=None, scale=None)
-        )
-        n_threads = self.settings.n_threads
-        rows = encoding.rows(values, self.weights)
-        found = _core.superclasses.micro_classes(
-            rows, labels, n_classes, scatter=scatter, n_threads=n_threads
-        )
+        source = self.source(scaled=scaled)
+        found = source.statistics(labels, n_classes, scatter=scatter)
         if quantile > 0:
-            kept = self.sample.indices
-            rows = encoding.rows(values[kept], self.sample.weights)
             inner = _core.superclasses.micro_classes(
-                rows, labels[kept], n_classes, quantile=quantile, n_threads=n_threads
+                source.at(self.sample).rows,
+                take(labels, self.sample.indices),
+                n_classes,
+                quantile=quantile,
+                n_threads=source.n_threads,
             )
-            for end in (
-                "lows",
-                "highs",
-            ):  # The range stands in where the sample has no value.
+            for end in ("lows", "highs"):  # The range stands in for an absent value.
                 found[end] = np.where(np.isnan(inner[end]), found[end], inner[end])
         return found
 
