@@ -1,0 +1,216 @@
+"""Figures, axes, headings and keys, in one style and without touching rcParams."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, TypeAlias, cast
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colorbar import Colorbar
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.transforms import ScaledTranslation
+
+from protosom.plot._colors import FAINT, INK, MUTED, class_colors
+from protosom.plot._text import (
+    BODY,
+    LEADING,
+    PLAIN,
+    SMALL,
+    TITLE,
+    extent,
+    number,
+    widest,
+    wrap,
+)
+
+Target: TypeAlias = Axes | Figure | None
+Targets: TypeAlias = Sequence[Axes] | Axes | Figure | None
+
+MOST_PANELS = 100
+LONGEST_SIDE = 40 * 72
+PAGE_WIDTH = 860
+
+
+def panels(
+    ax: Targets,
+    count: int,
+    width: float,
+    height: float,
+    *,
+    extra: tuple[float, float] = (0, 0),
+) -> list[Axes]:
+    """Return `count` axes: those given, or new ones in panels of this many points.
+
+    `extra` is width and height for the figure as a whole.
+    """
+    if count > MOST_PANELS:
+        raise ValueError(
+            f"{count} panels are over the limit of {MOST_PANELS}: choose fewer"
+        )
+    if not isinstance(ax, Figure | None):
+        given = list(np.ravel(np.asarray(ax, dtype=object)))
+        if not all(isinstance(each, Axes) for each in given):
+            raise TypeError(f"ax must be axes, an empty figure or None, got {ax!r:.80}")
+        if len(given) != count:
+            raise ValueError(f"ax must hold {count} axes, got {len(given)}")
+        return given
+    if ax is None:
+        from matplotlib import pyplot  # Only those who want a window pay for it.
+
+        ax = pyplot.figure()
+    elif ax.axes:
+        raise ValueError("ax is a figure that already has axes: pass those instead")
+    columns = max(PAGE_WIDTH // width, math.sqrt(count * height / width / 1.3), 1)
+    rows = math.ceil(count / int(columns))
+    columns = math.ceil(count / rows)
+    size = np.array([columns * width, rows * height]) + extra
+    ax.set_size_inches(*np.minimum(size, LONGEST_SIDE) / 72)
+    ax.set_layout_engine("compressed", w_pad=0.08, h_pad=0.08)
+    grid = ax.add_gridspec(rows, columns)
+    return [ax.add_subplot(grid[place]) for place in range(count)]
+
+
+def single(ax: Target, width: float = 400, height: float = 270) -> Axes:
+    return panels(ax, 1, width, height)[0]
+
+
+def figure_of(ax: Axes) -> Figure:
+    return cast(Figure, ax.figure.figure)
+
+
+def room(ax: Axes) -> float:
+    """Return about how many points wide the text above and below `ax` may be."""
+    spec = ax.get_subplotspec()
+    share = ax.get_position(original=True).width
+    if spec is not None:
+        share = len(spec.colspan) / spec.get_gridspec().ncols
+    return float(share * ax.figure.bbox.width * 72 / ax.figure.dpi) - 24
+
+
+def heading(
+    ax: Axes, title: str, note: str = "", width: float = 0, size: float = TITLE
+) -> None:
+    """Set a title and, under it, a note on how to read the plot."""
+    width, pad = width or room(ax), 6.0
+    if note:
+        note = wrap(note, width, SMALL, 4)
+        ax.annotate(
+            note,
+            (0.5, 1),
+            (0, pad),
+            xycoords="axes fraction",
+            textcoords="offset points",
+            ha="center",
+            va="bottom",
+            size=SMALL,
+            color=MUTED,
+            **PLAIN,
+        )
+        pad += extent(note, SMALL)[1] + 5
+    ax.set_title(wrap(title, width, size), size=size, color=INK, pad=pad, y=1, **PLAIN)
+
+
+def caption(axes: list[Axes], target: Targets, title: str, note: str) -> Figure:
+    """Give a title and a note to a figure of panels, unless it is the user's own."""
+    figure = figure_of(axes[0])
+    if isinstance(target, Figure | None):
+        width = figure.get_figwidth() * 72 - 24
+        figure.suptitle(wrap(title, width, TITLE), size=TITLE, color=INK, **PLAIN)
+        figure.supxlabel(wrap(note, width, SMALL, 6), size=SMALL, color=MUTED, **PLAIN)
+    return figure
+
+
+def frame(ax: Axes, xlabel: str = "", ylabel: str = "") -> None:
+    """Style axes that have scales."""
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.spines[["left", "bottom"]].set_color(MUTED)
+    ax.tick_params(labelsize=SMALL, color=MUTED, labelcolor=INK, length=3)
+    ax.set_xlabel(wrap(xlabel, 0.7 * room(ax)), size=BODY, color=INK, **PLAIN)
+    ax.set_ylabel(wrap(ylabel, 180), size=BODY, color=INK, **PLAIN)
+    ax.set_axisbelow(True)
+
+
+def name_rows(ax: Axes, names: list[str], *, shown: bool = True) -> None:
+    """Put names down the y axis, the first at the top."""
+    ax.set_yticks([])
+    if shown:
+        ax.set_yticks(range(len(names)), names, **PLAIN)
+    ax.set_ylim(len(names) - 0.5, -0.5)
+    ax.tick_params(axis="y", length=0)
+    ax.spines["left"].set_visible(False)
+
+
+def row_pitch(names: list[str]) -> float:
+    """Return the height of a row that holds any of these names."""
+    return max(extent(name, SMALL)[1] for name in names) + 5
+
+
+def sheet(ax: Axes, x: tuple[float, float], y: tuple[float, float]) -> None:
+    """Make `ax` a bare drawing with these limits."""
+    ax.set(xlim=x, ylim=y, aspect="equal")
+    ax.set_axis_off()
+
+
+def _under(ax: Axes, drop: float) -> Any:
+    """Return inches from a point `drop` points below the middle of the lower edge."""
+    inches = ax.figure.dpi_scale_trans
+    down = ScaledTranslation(0, -drop / 72, inches)
+    return inches + ScaledTranslation(0.5, 0, ax.transAxes) + down
+
+
+def key(
+    ax: Axes,
+    handles: Sequence[Artist],
+    names: list[str],
+    drop: float = 4,
+    width: float = 0,
+) -> None:
+    """Add a legend, `drop` points below the axes."""
+    width = width or room(ax)
+    names = [wrap(name, width - 30, SMALL) for name in names]
+    fitting = max(int(width // (widest(names, SMALL) + 26)), 1)
+    legend = ax.legend(
+        handles,
+        ["-"] * len(names),  # Matplotlib would drop a name that starts with "_".
+        loc="upper center",
+        bbox_to_anchor=(0, 0),
+        bbox_transform=_under(ax, drop),
+        ncols=math.ceil(len(names) / math.ceil(len(names) / fitting)),
+        frameon=False,
+        fontsize=SMALL,
+        handlelength=1.3,
+        handletextpad=0.5,
+        columnspacing=1.3,
+        borderaxespad=0,
+    )
+    for text, name in zip(legend.get_texts(), names, strict=True):
+        text.set(text=name, color=INK, **PLAIN)
+
+
+def key_height(count: int) -> float:
+    """Return about the height of a legend of that many classes."""
+    return 12 + SMALL * LEADING * 1.3 * math.ceil(count / 4)
+
+
+def swatches(n_classes: int) -> list[Artist]:
+    return [Patch(color=color) for color in class_colors(n_classes)]
+
+
+def color_scale(ax: Axes, shown: ScalarMappable, label: str, width: float) -> Colorbar:
+    """Add a colour bar of `width` points below the axes."""
+    box = (-width / 144, 0, width / 72, 6 / 72)
+    bar = ax.figure.colorbar(
+        shown,
+        cax=ax.inset_axes(box, transform=_under(ax, 12)),
+        orientation="horizontal",
+        ticks=MaxNLocator(max(int(width // 40), 2)),
+        format=FuncFormatter(lambda value, _: number(value, np.ptp(shown.get_clim()))),
+    )
+    bar.outline.set(edgecolor=FAINT, linewidth=0.5)  # type: ignore[operator]
+    bar.ax.tick_params(labelsize=SMALL, length=2, color=MUTED, labelcolor=INK)
+    bar.set_label(wrap(label, room(ax), SMALL, 2), size=SMALL, color=INK, **PLAIN)
+    return bar

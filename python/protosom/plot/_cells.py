@@ -1,0 +1,137 @@
+"""A map's cells, borders and class numbers, in the coordinates of `grid_.positions`."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import Normalize
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from protosom._grid import Grid
+from protosom._superclasses import SuperClasses
+from protosom._types import Doubles, Indices, Labels
+from protosom.plot._canvas import sheet
+from protosom.plot._colors import BLANK, INK, SEQUENTIAL, class_colors, ink_on
+from protosom.plot._models import Map, map_of
+from protosom.plot._text import write
+
+
+def corners(grid: Grid) -> Doubles:
+    """Return the corners of a cell centred on the origin."""
+    sides = 6 if grid.topology == "hexagonal" else 4
+    angles = np.pi * (2 * np.arange(sides) + 1) / sides
+    return np.column_stack([np.cos(angles), np.sin(angles)]) / np.cos(angles[0]) / 2
+
+
+def _limits(grid: Grid) -> tuple[Doubles, Doubles]:
+    reach = corners(grid).max(axis=0) + 0.03
+    return -reach, grid.positions.max(axis=0) + reach
+
+
+def cell_size(grid: Grid, longest: float = 380, largest: float = 48) -> float:
+    """Return a cell's width in points, on a map of at most `longest` points."""
+    low, high = _limits(grid)
+    return float(min(longest / (high - low).max(), largest))
+
+
+def map_size(
+    grid: Grid, cell: float, margin: float, narrowest: float = 320
+) -> tuple[float, float]:
+    """Return the points that a map needs, with `margin` for what is above and below."""
+    low, high = _limits(grid)
+    width, height = (high - low) * cell
+    return max(width + 14, narrowest), height + margin
+
+
+def draw_cells(ax: Axes, grid: Grid, **style: Any) -> PolyCollection:
+    """Draw a polygon per unit, in the units' order, with row 0 at the top."""
+    style = {"edgecolors": "face", "linewidths": 0.3, **style}
+    cells = PolyCollection(grid.positions[:, None] + corners(grid), **style)  # type: ignore[arg-type]
+    ax.add_collection(cells, autolim=False)
+    low, high = _limits(grid)
+    sheet(ax, (low[0], high[0]), (high[1], low[1]))
+    return cells
+
+
+def shade(
+    ax: Axes,
+    model: Map,
+    values: Doubles,
+    norm: Normalize | None = None,
+    colors: str = SEQUENTIAL,
+    line: float = 1.3,
+) -> PolyCollection:
+    """Colour the units by value, NaN in grey, under the borders of any classes."""
+    cells = draw_cells(
+        ax,
+        map_of(model).grid_,
+        array=np.ma.masked_invalid(values),
+        cmap=colormaps[colors].with_extremes(bad=BLANK),
+        norm=norm,
+    )
+    if colors == SEQUENTIAL:
+        draw_borders(ax, model, "white", line)
+    else:
+        draw_borders(ax, model, INK, line)
+    return cells
+
+
+def flat_edges(grid: Grid) -> Indices:
+    """Return the pairs of units that touch on paper, which a torus's seams do not."""
+    return Grid(grid.shape, grid.topology).edges
+
+
+def shared_sides(grid: Grid, pairs: Indices) -> Doubles:
+    """Return the side that the first cell of each adjacent pair turns to the second."""
+    first, second = grid.positions[pairs.T]
+    step = second - first
+    if grid.toroidal:
+        rows, cols = grid.shape
+        period = [cols, rows * (0.75**0.5 if grid.topology == "hexagonal" else 1)]
+        seam = np.hypot(*step.T) > 1.01
+        step[seam] -= np.round(step[seam] / period) * period
+    along = step[:, ::-1] * [-1, 1] * corners(grid)[0, 1]
+    middle = first + step / 2
+    return np.stack([middle - along, middle + along], axis=1)
+
+
+def draw_borders(ax: Axes, model: Map, color: str = INK, line: float = 1.3) -> None:
+    if not isinstance(model, SuperClasses):
+        return
+    grid = model.som_.grid_
+    edges = flat_edges(grid)
+    first, second = model.unit_labels_[edges.T]
+    sides = shared_sides(grid, edges[first != second])
+    borders = LineCollection(sides, colors=color, linewidths=line, capstyle="round")  # type: ignore[arg-type]
+    ax.add_collection(borders, autolim=False)
+
+
+def number_classes(ax: Axes, model: SuperClasses, cell: float) -> None:
+    """Write each class's number in the heart of its largest piece."""
+    grid, colors = model.som_.grid_, class_colors(model.n_classes_)
+    size = min(12, max(0.6 * cell, 8)) / cell
+    for unit in _hearts(grid, model.unit_labels_):
+        k = model.unit_labels_[unit]
+        x, y = grid.positions[unit]
+        write(ax, x, y, str(k), size, color=ink_on(colors[k]), weight="bold")
+
+
+def _hearts(grid: Grid, labels: Labels) -> list[int]:
+    edges, positions = flat_edges(grid), grid.positions
+    inner = edges[labels[edges[:, 0]] == labels[edges[:, 1]]]
+    links = coo_array((np.ones(len(inner)), inner.T), shape=(grid.n_units,) * 2)
+    pieces = connected_components(links, directed=False)[1]
+    # What is left of a piece's indicator after it has leaked out peaks far from its rim.
+    depth, spread = np.ones(grid.n_units), (links + links.T).tocsr()
+    for _ in range(max(grid.shape)):
+        depth = (depth + spread @ depth) / (len(corners(grid)) + 1)
+        depth /= np.bincount(pieces, depth)[pieces]
+    hearts = []
+    for k in np.unique(labels[labels >= 0]):
+        members = np.flatnonzero(pieces == np.bincount(pieces[labels == k]).argmax())
+        away = np.hypot(*(positions[members] - positions[members].mean(axis=0)).T)
+        hearts.append(int(members[np.argmax(depth[members] * (1 - 1e-6 * away))]))
+    return hearts

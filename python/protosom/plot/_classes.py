@@ -1,0 +1,114 @@
+"""How the classes differ, variable by variable."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from protosom._micro_classes import MicroClasses
+from protosom._superclasses import SuperClasses
+from protosom.plot import _canvas as canvas
+from protosom.plot._canvas import Targets
+from protosom.plot._colors import BLANK, INK, MUTED, class_colors, palette
+from protosom.plot._models import (
+    Column,
+    Names,
+    Units,
+    class_names,
+    columns_of,
+    fitted,
+    interval_words,
+    most_discriminant,
+    standardise,
+)
+from protosom.plot._text import BODY, SMALL, extent, number, widest, wrap
+
+MOST_ROWS = 150
+
+
+def intervals(
+    model: SuperClasses,
+    variables: Names = None,
+    *,
+    units: Units = None,
+    ax: Targets = None,
+) -> Figure:
+    """Draw each class's mean and interval, in a panel per variable or category.
+
+    By default, for the eight most discriminant variables.
+    """
+    columns = columns_of(model, most_discriminant(model, variables), units)
+    names = [f"Class {k}" for k in range(model.n_classes_)]
+    title = max(extent(wrap(column.label, 146))[1] for column in columns)
+    height = 36 + title + 14 * len(names)
+    axes = canvas.panels(ax, len(columns), 175, height, extra=(0, 55))
+    for panel, column in zip(axes, columns, strict=True):
+        canvas.frame(panel)
+        draw_intervals(panel, model.super_classes_, column)
+        canvas.name_rows(panel, names)
+        canvas.heading(panel, column.label, width=canvas.room(panel) - 20, size=BODY)
+    note = (
+        f"Dots: means. Bars: {interval_words(model.super_classes_)}. "
+        "Dashes: the overall mean."
+    )
+    return canvas.caption(axes, ax, "Means and intervals by class", note)
+
+
+def draw_intervals(ax: Axes, groups: MicroClasses, column: Column) -> None:
+    j, rows = column.index, np.arange(len(groups))
+    colors = palette(groups.classes.max() + 1)[groups.classes]
+    ax.axvline(groups.overall_means[j], color=MUTED, lw=0.8, ls="--", zorder=1)
+    if column.level is None:
+        lows, highs = groups.intervals[:, j].T
+        ax.hlines(rows, lows, highs, colors, lw=6, alpha=0.5)  # type: ignore[arg-type]
+    ax.scatter(groups.means[:, j], rows, 30, colors, ec=INK, lw=0.6, zorder=3)
+    if column.level is not None:
+        ax.set_xlim(-0.06, 1.06)
+        ax.set_xticks([0, 0.5, 1])
+        ax.xaxis.set_major_formatter(PercentFormatter(1))
+    elif column.transformation:
+        ends = np.append(groups.intervals[:, j], groups.means[:, j])
+        even = column.forward(np.array([np.nanmin(ends), np.nanmax(ends)]))
+        ax.set_xscale("function", functions=(column.forward, column.inverse))
+        ticks = column.inverse(np.linspace(even[0], even[1], 3))
+        ax.set_xticks(ticks, [number(tick) for tick in ticks])
+    else:
+        span = np.ptp(ax.get_xlim())
+        ax.xaxis.set_major_locator(MaxNLocator(max(canvas.room(ax) // 50, 2)))
+        ax.xaxis.set_major_formatter(lambda value, _: number(value, span))
+
+
+def deviations(
+    model: SuperClasses, variables: Names = None, *, ax: Targets = None
+) -> Figure:
+    """Draw how far each class's means lie from the overall ones, in a panel per class.
+
+    By default, for all variables, the most discriminant first.
+    """
+    ranked = list(fitted(model, SuperClasses).discriminant_power_.index)
+    columns = columns_of(model, ranked if variables is None else variables)
+    note = "Class mean minus overall mean, in standard deviations."
+    if len(columns) > MOST_ROWS:
+        note += f" Only the first {MOST_ROWS} of {len(columns):,} columns are shown."
+        columns = columns[:MOST_ROWS]
+    classes = model.super_classes_
+    scores = standardise(classes, classes.means)[:, [c.index for c in columns]]
+    names = [wrap(column.name, 190, SMALL, 2) for column in columns]
+    height = 50 + len(names) * (canvas.row_pitch(names) - 2)
+    axes = canvas.panels(
+        ax, len(classes), 105, height, extra=(widest(names, SMALL) + 20, 50)
+    )
+    reach = 1.08 * (np.abs(np.nan_to_num(scores)).max() or 1)
+    for panel, row, name, color in zip(
+        axes, scores, class_names(model), class_colors(len(classes)), strict=True
+    ):
+        canvas.frame(panel)
+        panel.barh(range(len(row)), row, 0.7, color=color)
+        panel.axvline(0, color=MUTED, lw=0.8)
+        panel.set_xlim(-reach, reach)
+        panel.xaxis.set_major_locator(MaxNLocator(4, symmetric=True, steps=[1, 2, 5]))
+        panel.hlines(range(len(row)), -reach, reach, BLANK, lw=0.8, zorder=0)
+        spec = panel.get_subplotspec()
+        canvas.name_rows(panel, names, shown=spec is None or spec.is_first_col())
+        canvas.heading(panel, name, width=100, size=BODY)
+    return canvas.caption(axes, ax, "Deviations from the overall mean", note)

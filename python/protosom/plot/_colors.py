@@ -1,0 +1,55 @@
+"""Colours that stay apart for colour-blind readers."""
+
+from colorsys import hls_to_rgb
+
+import numpy as np
+from matplotlib.colors import to_hex, to_rgb, to_rgba_array
+from matplotlib.typing import ColorType
+
+from protosom._arguments import check_integer
+from protosom._types import Doubles
+
+INK, MUTED, FAINT, BLANK = "#222222", "#666666", "#cccccc", "#f0f0f0"
+SEQUENTIAL = "viridis"
+
+# Okabe and Ito's seven, then five that also differ from them in lightness.
+_PALETTE = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"),
+    *("#332288", "#882255", "#bbeedd", "#664400", "#999999"),
+)
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
+
+
+def class_colors(n: int) -> list[str]:
+    """Return the colours of classes 0 to n - 1, which are the same in every plot.
+
+    The first twelve stay apart under the common kinds of colour blindness.
+
+    Examples
+    --------
+    >>> from protosom import plot
+    >>> plot.class_colors(2)
+    ['#0072b2', '#e69f00']
+    """
+    n = check_integer("n", n, 0, 2**20)
+    others = [
+        to_hex(hls_to_rgb(k * _GOLDEN_RATIO % 1, (0.35, 0.55, 0.75)[k % 3], 0.55))
+        for k in range(n - len(_PALETTE))
+    ]
+    return [*_PALETTE[:n], *others]
+
+
+def palette(n: int) -> Doubles:
+    """Return RGBA rows to index by label; the last one, for -1, is grey."""
+    return to_rgba_array([*class_colors(n), MUTED])
+
+
+def tint(colors: Doubles, strength: float) -> Doubles:
+    """Mix RGBA rows with white."""
+    return 1 - strength * (1 - colors)
+
+
+def ink_on(background: ColorType) -> str:
+    """Return the text colour that reads best on `background`."""
+    luminance = np.power(to_rgb(background), 2.2) @ [0.2126, 0.7152, 0.0722]
+    return INK if luminance > 0.27 else "white"

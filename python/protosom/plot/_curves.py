@@ -1,0 +1,80 @@
+"""Inertia by number of classes, and error by epoch."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from protosom._divisive import DivisiveClustering
+from protosom._superclasses import SuperClasses
+from protosom._types import Doubles
+from protosom.plot import _canvas as canvas
+from protosom.plot._canvas import Target, Targets
+from protosom.plot._colors import BLANK, FAINT, INK
+from protosom.plot._models import Map, fitted, map_of
+from protosom.plot._text import BODY
+
+_HISTORY = {
+    "rms_error": "Root mean squared error",
+    "sigma": "Neighbourhood radius σ (units)",
+    "movement": "Prototypes' movement (share of their spread)",
+}
+
+
+def inertia_curve(
+    model: SuperClasses | DivisiveClustering, *, ax: Target = None
+) -> Axes:
+    """Draw the share of inertia that 1, 2, ... classes explain, and what each adds."""
+    fitted(model, SuperClasses, DivisiveClustering)
+    if isinstance(model, SuperClasses):
+        curve, count, whose = model.inertia_curve_, model.n_classes_, "micro-classes'"
+    else:
+        curve, count, whose = model.explained_inertia_, model.n_clusters_, "rows'"
+    ax = canvas.single(ax)
+    canvas.frame(ax, "Number of classes", f"Share of the {whose} inertia")
+    line = draw_curve(ax, curve)
+    gains = ax.bar(np.arange(2, len(curve) + 1), np.diff(curve), 0.6, color=FAINT)
+    shown = [
+        (line, "Explained"),
+        *((bar, "Gained by the last class") for bar in gains[:1]),
+    ]
+    if count <= len(curve):
+        (ring,) = ax.plot(count, curve[count - 1], "o", ms=11, mfc="none", mec=INK)
+        shown.append((ring, f"This model: {count} ({curve[count - 1]:.0%})"))
+    ax.set_ylim(0, 1.04)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    canvas.heading(ax, "Inertia explained by the classes")
+    canvas.key(
+        ax,
+        [artist for artist, _ in shown],
+        [name for _, name in shown],
+        34,
+        canvas.room(ax) - 40,
+    )
+    return ax
+
+
+def training_curves(model: Map, *, ax: Targets = None) -> Figure:
+    """Draw the error, the radius and the prototypes' movement at each epoch."""
+    history = map_of(model).history_
+    if not len(history["sigma"]):
+        raise ValueError("model has no training history: it was made from prototypes")
+    axes = canvas.panels(ax, len(_HISTORY), 220, 170, extra=(0, 30))
+    for panel, (name, title) in zip(axes, _HISTORY.items(), strict=True):
+        canvas.frame(panel, "Epoch")
+        draw_curve(panel, history[name])
+        panel.set_ylim(bottom=0)
+        canvas.heading(panel, title, width=0.85 * canvas.room(panel), size=BODY)
+    return canvas.caption(axes, ax, "Training of the map", "")
+
+
+def draw_curve(ax: Axes, values: Doubles, first: int = 1) -> Line2D:
+    """Draw values against a count."""
+    steps, marker = first + np.arange(len(values)), "o" if len(values) <= 40 else ""
+    (line,) = ax.plot(steps, values, color=INK, lw=1.3, marker=marker, ms=3)
+    ax.xaxis.set_major_locator(
+        MaxNLocator("auto", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
+    )
+    ax.grid(axis="y", color=BLANK)
+    return line

@@ -1,0 +1,169 @@
+"""A variable that the model never saw, against its classes and on its map."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+from pandas.api import types
+
+from protosom._crosstab import NOTABLE, cross
+from protosom._micro_classes import MicroClasses
+from protosom._superclasses import SuperClasses
+from protosom._types import Labels
+from protosom.plot import _canvas as canvas
+from protosom.plot._canvas import Target, Targets
+from protosom.plot._classes import draw_intervals
+from protosom.plot._colors import class_colors, ink_on
+from protosom.plot._maps import Plane, draw_planes
+from protosom.plot._models import (
+    Column,
+    Map,
+    Units,
+    class_names,
+    fitted,
+    map_of,
+    weights_of,
+)
+from protosom.plot._text import SMALL, extent, percent, widest, wrap, write
+
+MOST_CODES = 12  # Numbers with no more values than this are taken for categories.
+MOST_BARS, MOST_MAPS = 40, 24
+BAR_LENGTH = 380
+
+
+def external(
+    model: SuperClasses, external: ArrayLike, *, units: Units = None, ax: Target = None
+) -> Axes:
+    """Draw a variable, given for each training row, against the classes.
+
+    Each category gets a bar, split by class; a number gets its mean and quartiles.
+    """
+    values, column = _read(external, fitted(model, SuperClasses).labels_, units)
+    if not _is_measure(values):
+        return _draw_shares(model, values, column.name, ax)
+    found = _summarise(model, values, model.labels_)
+    names = [class_names(model)[k] for k in found.classes]
+    ax = canvas.single(ax, 380, 90 + 20 * len(names))
+    canvas.frame(ax, column.label)
+    draw_intervals(ax, found, Column(0, column.name))
+    canvas.name_rows(ax, names)
+    note = "Dots: means. Bars: the middle half of the rows. Dashes: the overall mean."
+    canvas.heading(ax, f"{column.name} by class", note, 0.75 * canvas.room(ax))
+    return ax
+
+
+def external_map(
+    model: Map, external: ArrayLike, *, units: Units = None, ax: Targets = None
+) -> Figure:
+    """Draw a variable, given for each training row, on the map.
+
+    Each category gets a panel with its share of each unit; a number, its mean.
+    """
+    som = map_of(model)
+    values, column = _read(external, som.labels_, units)
+    everywhere = range(som.grid_.n_units)
+    if _is_measure(values):
+        found = _summarise(model, values, som.labels_)
+        means = pd.Series(found.means[:, 0], found.classes).reindex(everywhere)
+        planes, note = [Plane(column, means.to_numpy())], "Mean in each unit."
+    else:
+        observed = cross(som.labels_, values, weights_of(model), "frequency").observed
+        shares = observed.div(observed.sum(axis=1), axis=0).reindex(everywhere)
+        kept, remark = _heaviest(observed, MOST_MAPS)
+        planes = [
+            Plane(_Category(0, column.name, str(level)), share.to_numpy())
+            for level, share in shares.iloc[:, kept].items()
+        ]
+        note = f"Each category's share of each unit.{remark}"
+    if np.isnan(planes[0].values).any():
+        note += " Grey units have no value."
+    return draw_planes(model, planes, f"{column.name} on the map", note, ax)
+
+
+class _Category(Column):
+    """Its variable is named once, in the figure's title."""
+
+    @property
+    def name(self) -> str:
+        return str(self.level)
+
+
+def _read(
+    external: ArrayLike, labels: Labels, units: Units
+) -> tuple["pd.Series", Column]:
+    if np.shape(external) != labels.shape:
+        raise ValueError(
+            f"external needs a value per training row, {len(labels)} in all, "
+            f"but has shape {np.shape(external)}"
+        )
+    values = pd.Series(getattr(external, "to_pandas", lambda: external)())
+    name = "External variable" if values.name in (None, "") else str(values.name)
+    return values, Column(0, name, unit=(units or {}).get(name, ""))
+
+
+def _is_measure(values: "pd.Series") -> bool:
+    return types.is_numeric_dtype(values) and values.nunique() > MOST_CODES
+
+
+def _summarise(model: Map, values: "pd.Series", labels: Labels) -> MicroClasses:
+    numbers = values.to_numpy(np.float64, na_value=np.nan)
+    return MicroClasses.from_labels(
+        pd.DataFrame({"external": numbers}),
+        np.where(np.isnan(numbers), -1, labels),
+        weights_of(model),
+        quantile=0.25,
+        covariances=False,
+    )
+
+
+def _heaviest(observed: pd.DataFrame, most: int) -> tuple[list[int], str]:
+    """Return the categories to show, and a remark if some are left out."""
+    count = observed.shape[1]
+    kept = sorted(np.argsort(-observed.sum().to_numpy(), kind="stable")[:most])
+    remark = f" Only the {most} largest of {count:,} categories are shown."
+    return kept, remark if count > most else ""
+
+
+def _draw_shares(
+    model: SuperClasses, values: "pd.Series", name: str, ax: Target
+) -> Axes:
+    table = model.crosstab(values)
+    kept, remark = _heaviest(table.observed, MOST_BARS)
+    overall = table.observed.sum(axis=1).to_numpy()
+    shares = np.vstack([table.shares.to_numpy().T[kept], overall / overall.sum()])
+    residuals = np.vstack([table.residuals.to_numpy().T[kept], 0 * overall])
+    sizes = table.counts.sum()
+    names = [
+        f"{wrap(str(level), 150, SMALL, 2)} ({size:,})"
+        for level, size in [*sizes.iloc[kept].items(), ("All rows", sizes.sum())]
+    ]
+    height = len(names) * (canvas.row_pitch(names) + 7)
+    height += 100 + canvas.key_height(model.n_classes_)
+    ax = canvas.single(ax, BAR_LENGTH + widest(names, SMALL) + 30, height)
+    canvas.frame(ax, "Share of the category in each class (%)")
+    colors = [class_colors(model.n_classes_)[k] for k in table.observed.index]
+    starts = 100 * (shares.cumsum(axis=1) - shares)
+    for k, color in enumerate(colors):
+        rows = range(len(names))
+        ax.barh(
+            rows, 100 * shares[:, k], 0.8, starts[:, k], fc=color, ec="white", lw=0.5
+        )
+    for (row, k), share in np.ndenumerate(shares):
+        mark = "▲" if residuals[row, k] > 0 else "▼"
+        mark *= bool(abs(residuals[row, k]) > NOTABLE)
+        for text in (percent(share) + mark, mark):
+            if text and extent(text, SMALL)[0] < share * BAR_LENGTH:
+                x, size = starts[row, k] + 50 * share, 100 * SMALL / BAR_LENGTH
+                write(ax, x, row, text, size, color=ink_on(colors[k]))
+                break
+    ax.set_xlim(0, 100)
+    canvas.name_rows(ax, names)
+    note = (
+        f"{table.test}. ▲ more and ▼ fewer than chance would give "
+        f"(Pearson residual beyond ±{NOTABLE}). Numbers of rows are in brackets.{remark}"
+    )
+    width = canvas.room(ax) - widest(names, SMALL)
+    canvas.heading(ax, f"Classes by {name}", note, width)
+    canvas.key(ax, canvas.swatches(model.n_classes_), class_names(model), 34, width)
+    return ax

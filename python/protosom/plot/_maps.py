@@ -1,0 +1,151 @@
+"""One colour per unit: classes, distances, counts and variables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import FuncNorm, Normalize
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from protosom._superclasses import SuperClasses
+from protosom._superclasses.labels import count_labels
+from protosom._types import Doubles, Table
+from protosom.plot import _canvas as canvas
+from protosom.plot import _cells as cells
+from protosom.plot._canvas import Target, Targets
+from protosom.plot._colors import SEQUENTIAL, ink_on, palette
+from protosom.plot._models import (
+    Column,
+    Map,
+    Names,
+    Units,
+    class_names,
+    columns_of,
+    fitted,
+    map_of,
+    raw_prototypes,
+)
+from protosom.plot._text import BODY, extent, number, percent, widest, wrap, write
+
+
+def superclasses(model: SuperClasses, *, ax: Target = None) -> Axes:
+    """Draw the classes on the map, with their borders, numbers and weighted shares."""
+    grid, count = fitted(model, SuperClasses).som_.grid_, model.n_classes_
+    cell = cells.cell_size(grid)
+    ax = canvas.single(ax, *cells.map_size(grid, cell, 36 + canvas.key_height(count)))
+    cells.draw_cells(
+        ax,
+        grid,
+        facecolors=palette(count)[model.unit_labels_],
+        edgecolors=(1, 1, 1, 0.35),
+        linewidths=min(cell / 30, 0.6),
+    )
+    cells.draw_borders(ax, model)
+    cells.number_classes(ax, model, cell)
+    canvas.heading(ax, "Classes on the {}×{} map".format(*grid.shape))
+    canvas.key(ax, canvas.swatches(count), class_names(model))
+    return ax
+
+
+def u_matrix(model: Map, *, ax: Target = None) -> Axes:
+    """Draw each unit's mean distance to its neighbours: ridges lie between groups."""
+    som = map_of(model)
+    ax = canvas.single(ax, *cells.map_size(som.grid_, cells.cell_size(som.grid_), 100))
+    shown = cells.shade(ax, model, som.u_matrix().ravel())
+    note = "Light ridges part unlike regions." + _borders(model, " White lines")
+    canvas.heading(ax, "U-matrix", note)
+    canvas.color_scale(ax, shown, "Mean distance to neighbouring prototypes", 180)
+    return ax
+
+
+def counts(model: Map, X: Table = None, *, ax: Target = None) -> Axes:
+    """Draw how many rows each unit has: of `X` or, by default, of the training table."""
+    som = map_of(model)
+    grid = som.grid_
+    units = som.labels_ if X is None else som._nearest(model._rows(X))[0]
+    if not len(units):
+        raise ValueError("the map was not trained on any rows, so X is needed")
+    found = count_labels(units, grid.n_units)
+    cell = cells.cell_size(grid)
+    ax = canvas.single(ax, *cells.map_size(grid, cell, 100))
+    norm = Normalize(0, max(found.max(), 1))
+    shown = cells.shade(ax, model, np.where(found, found, np.nan), norm, "Blues")
+    size = min(BODY, 0.8 * cell / extent("0" * len(str(found.max())), 1)[0], cell / 2.4)
+    if size >= 5.5:
+        fills = shown.to_rgba(found)
+        for unit in np.flatnonzero(found):
+            x, y = grid.positions[unit]
+            ink = ink_on(tuple(fills[unit]))
+            write(ax, x, y, str(found[unit]), size / cell, color=ink)
+    empty = grid.n_units - np.count_nonzero(found)
+    note = f"Empty units, in grey: {empty:,} of {grid.n_units:,}." if empty else ""
+    canvas.heading(ax, "Rows per unit", note + _borders(model, " Black lines"))
+    bar = canvas.color_scale(ax, shown, "Rows", 180)
+    bar.locator = MaxNLocator(4, integer=True)
+    return ax
+
+
+def component_planes(
+    model: Map, variables: Names = None, *, units: Units = None, ax: Targets = None
+) -> Figure:
+    """Draw a small map per variable or category: the prototypes, in the table's units."""
+    columns = columns_of(model, variables, units)
+    values = raw_prototypes(model, columns).T
+    planes = [Plane(*each) for each in zip(columns, values, strict=True)]
+    return draw_planes(
+        model, planes, "Component planes", "Values of the prototypes.", ax
+    )
+
+
+@dataclass(frozen=True)
+class Plane:
+    column: Column
+    values: Doubles  # per unit
+
+
+def draw_planes(
+    model: Map, planes: Sequence[Plane], title: str, note: str, ax: Targets
+) -> Figure:
+    grid = map_of(model).grid_
+    alone = len(planes) == 1
+    longest = 360 if alone else 200 if len(planes) <= 6 else 150
+    narrowest = 320 if alone else 130
+    cell = cells.cell_size(grid, longest)
+    width, height = cells.map_size(grid, cell, 48, narrowest)
+    names = [wrap(plane.column.label, width - 24) for plane in planes]
+    height += max(extent(name)[1] for name in names)
+    axes = canvas.panels(ax, len(planes), width, height, extra=(0, 50))
+    for panel, plane, name in zip(axes, planes, names, strict=True):
+        _draw_plane(panel, model, plane, min(width - 50, 180))
+        canvas.heading(panel, name.replace("_\n", "_"), size=BODY)
+    return canvas.caption(axes, ax, title, note + _borders(model, " White lines"))
+
+
+def _draw_plane(ax: Axes, model: Map, plane: Plane, width: float) -> None:
+    """Spread the colours evenly on the model's scale, and label them in raw units."""
+    column = plane.column
+    low, high = np.nanmin(plane.values), np.nanmax(plane.values)
+    if column.level is not None:
+        low, high = 0, high if high > 0 else 1
+    elif high - low <= 1e-12 * abs(high):
+        low, high = np.array([-0.1, 0.1]) * (abs(high) or 1) + high
+    norm = Normalize(low, high)
+    if column.transformation:
+        norm = FuncNorm((column.forward, column.inverse), low, high)
+    shown = cells.shade(ax, model, plane.values, norm, SEQUENTIAL, 0.8)
+    ticks = column.inverse(np.linspace(*column.forward(np.array([low, high])), 3))
+    ticks[[0, -1]] = low, high
+    if column.level is not None:
+        names = [percent(tick) for tick in ticks]
+    else:
+        names = [number(tick, high - low) for tick in ticks]
+    if widest(names) > width / 2:
+        ticks, names = ticks[::2], names[::2]
+    canvas.color_scale(ax, shown, "", width).set_ticks(list(ticks), labels=names)
+
+
+def _borders(model: Map, lines: str) -> str:
+    divided = isinstance(model, SuperClasses) and model.n_classes_ > 1
+    return f"{lines} are the classes' borders." if divided else ""

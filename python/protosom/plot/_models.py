@@ -1,0 +1,162 @@
+"""What the plots need of a model: its map, its classes and its columns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from protosom._micro_classes import MicroClasses
+from protosom._som import SOM
+from protosom._superclasses import SuperClasses
+from protosom._types import Doubles
+from protosom.plot._text import percent
+
+Map: TypeAlias = SOM | SuperClasses
+Units: TypeAlias = Mapping[str, str] | None
+Names: TypeAlias = Sequence[str] | None
+Model = TypeVar("Model")
+
+_SCALES: dict[str | None, tuple[Any, Any]] = {
+    None: (np.positive, np.positive),
+    "sqrt": (lambda x: np.sign(x) * np.sqrt(np.abs(x)), lambda x: x * np.abs(x)),
+    "log1p": (np.log1p, np.expm1),
+    "asinh": (np.arcsinh, np.sinh),
+}
+
+
+def fitted(model: Model, *kinds: type) -> Model:
+    if not isinstance(model, kinds):
+        names = " or ".join(kind.__name__ for kind in kinds)
+        raise TypeError(f"model must be a fitted {names}, got {model!r:.80}")
+    check_is_fitted(model)
+    return model
+
+
+def map_of(model: Map) -> SOM:
+    fitted(model, SOM, SuperClasses)
+    return model.som_ if isinstance(model, SuperClasses) else model
+
+
+def weights_of(model: Map) -> Doubles | None:
+    return model.sample_weight_ if isinstance(model, SuperClasses) else None
+
+
+def class_shares(model: SuperClasses) -> Doubles:
+    weights = model.super_classes_.weights
+    return np.asarray(weights / weights.sum())
+
+
+def class_names(model: SuperClasses) -> list[str]:
+    return [
+        f"Class {k} ({percent(share)})" for k, share in enumerate(class_shares(model))
+    ]
+
+
+@dataclass(frozen=True)
+class Column:
+    """A number, or one category of a variable, as the map has it."""
+
+    index: int
+    variable: str
+    level: str | None = None
+    unit: str = ""
+    transformation: str | None = None
+    cofactor: float = 1
+
+    @property
+    def name(self) -> str:
+        if self.level is None:
+            return self.variable
+        return f"{self.variable} = {self.level}"
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    def forward(self, raw: Any) -> Doubles:
+        """Apply the model's transformation, on which scales are even."""
+        return np.asarray(_SCALES[self.transformation][0](raw / self.cofactor))
+
+    def inverse(self, even: Any) -> Doubles:
+        return np.asarray(_SCALES[self.transformation][1](even) * self.cofactor)
+
+
+def columns_of(
+    model: Map, variables: Names = None, units: Units = None
+) -> list[Column]:
+    """Return the columns of `variables`, in that order; by default, all of them."""
+    som = map_of(model)
+    if not isinstance(units, Mapping | None):
+        raise TypeError(f"units must map names to units, got {units!r:.80}")
+    units = units or {}
+    found: dict[str, list[Column]] = {}
+    if isinstance(model, SOM):
+        unnamed = (f"x{j}" for j in range(som.n_features_in_))
+        for j, name in enumerate(getattr(som, "feature_names_in_", unnamed)):
+            found[name] = [Column(j, name, unit=units.get(name, ""))]
+    else:
+        encoding = model.encoding_
+        starts = np.searchsorted(encoding.owners, range(len(encoding.variables)))
+        for variable, start, transformation in zip(
+            encoding.variables, starts, encoding.transformations, strict=True
+        ):
+            name, cofactor = variable.name, encoding.cofactor if transformation else 1
+            found[name] = [
+                Column(start + j, name, str(level))
+                for j, level in enumerate(variable.levels)
+            ] or [
+                Column(start, name, None, units.get(name, ""), transformation, cofactor)
+            ]
+    return [column for name in _chosen(variables, found) for column in found[name]]
+
+
+def _chosen(variables: Names, known: Mapping[str, object]) -> list[str]:
+    if variables is None:
+        return list(known)
+    names = [variables] if isinstance(variables, str) else list(variables)
+    if not names:
+        raise ValueError("variables is empty")
+    for name in names:
+        if name not in known:
+            raise ValueError(
+                f"variables names {name!r}, which is not among {list(known)!r:.200}"
+            )
+    return list(dict.fromkeys(names))
+
+
+def most_discriminant(model: SuperClasses, variables: Names) -> Sequence[str]:
+    fitted(model, SuperClasses)
+    return model.discriminant_variables_ if variables is None else variables
+
+
+def raw_prototypes(model: Map, columns: list[Column]) -> Doubles:
+    """Return the prototypes in the table's own units."""
+    chosen = [column.index for column in columns]
+    values = map_of(model).prototypes_[:, chosen].astype(np.float64)
+    if isinstance(model, SOM):
+        return values
+    scale, shift = (
+        np.asarray(each)[chosen]
+        for each in (model.encoding_.scale, model.encoding_.shift)
+    )
+    values = shift + values / np.where(scale > 0, scale, np.inf)
+    return np.column_stack([c.inverse(values[:, j]) for j, c in enumerate(columns)])
+
+
+def standardise(groups: MicroClasses, values: Doubles) -> Doubles:
+    """Return rows of raw values in standard deviations from the overall means."""
+    center = groups.overall_means
+    squares = np.nan_to_num(groups.variances + (groups.means - center) ** 2)
+    spread = np.sqrt(
+        (groups.observed * squares).sum(axis=0) / groups.observed.sum(axis=0)
+    )
+    varies = spread > 1e-12 * np.abs(center)
+    return np.asarray((values - center) / np.where(varies, spread, np.inf))
+
+
+def interval_words(groups: MicroClasses) -> str:
+    if groups.quantile == 0:
+        return "the range of the rows"
+    return f"the middle {1 - 2 * groups.quantile:.0%} of the rows"

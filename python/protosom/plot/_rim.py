@@ -1,0 +1,78 @@
+"""Labels around a star, none of which touches another."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from protosom._types import Doubles
+from protosom.plot._canvas import sheet
+from protosom.plot._colors import MUTED
+from protosom.plot._text import BODY, LEADING, SMALL, extent, wrap, write
+
+MOST_UPRIGHT = 12  # More labels than this are turned along their axes.
+GAP = 6
+
+
+class Rim:
+    """A name and a scale for each axis, clockwise from the top. Lengths are in points."""
+
+    def __init__(self, labels: list[tuple[str, str]]) -> None:
+        angles = np.pi / 2 - 2 * np.pi * np.arange(len(labels)) / len(labels)
+        self.directions = np.column_stack([np.cos(angles), np.sin(angles)]).round(12)
+        self.upright = len(labels) <= MOST_UPRIGHT
+        width, lines = (96, 3) if self.upright else (170, 1)
+        self.labels = [
+            (wrap(name, width, BODY, lines), wrap(scale, width, SMALL, lines))
+            for name, scale in labels
+        ]
+        names = np.array([extent(name, BODY) for name, _ in self.labels])
+        scales = np.array([extent(scale, SMALL) for _, scale in self.labels])
+        self.name_heights = names[:, 1]
+        self.sizes = np.column_stack(
+            [np.maximum(names, scales)[:, 0], (names + scales)[:, 1]]
+        )
+        if self.upright:
+            self.radius = 62.0
+            while self._crowded():
+                self.radius += 4
+            reach = np.abs(self._centers()) + self.sizes / 2
+        else:
+            self.radius = max(len(labels) * (BODY + SMALL) * LEADING / 5.6, 80)
+            tips = self.radius + GAP + self.sizes[:, :1]
+            reach = np.abs(self.directions) * tips + BODY * LEADING
+        self.reach = np.maximum(reach.max(axis=0), self.radius) + 2
+
+    @property
+    def size(self) -> tuple[float, float]:
+        return 2 * self.reach[0] + 14, 2 * self.reach[1]
+
+    def _centers(self) -> Doubles:
+        """Each label lies beyond its axis's tip, on the side away from the star."""
+        side = np.sign(self.directions) * (np.abs(self.directions) > [0.1, 0.6])
+        return np.asarray((self.radius + GAP) * self.directions + side * self.sizes / 2)
+
+    def _crowded(self) -> bool:
+        centers = self._centers()
+        needed = (self.sizes[:, None] + self.sizes) / 2 + 3
+        touching = (np.abs(centers[:, None] - centers) < needed).all(axis=2)
+        return bool(np.triu(touching, 1).any())
+
+    def draw(self, ax: Axes) -> None:
+        sheet(ax, (-self.reach[0], self.reach[0]), (-self.reach[1], self.reach[1]))
+        for j, (name, scale) in enumerate(self.labels):
+            dx, dy = self.directions[j]
+            style = {"ha": "left" if dx >= 0 else "right", "rotation_mode": "anchor"}
+            if self.upright:
+                x, y = self._centers()[j]
+                y += self.sizes[j, 1] / 2 - self.name_heights[j]
+                side = int(np.sign(dx))
+                x -= side * self.sizes[j, 0] / 2
+                style["ha"], turn = ("center", "left", "right")[side], 0.0
+            else:
+                x, y = (self.radius + GAP) * self.directions[j]
+                turn = np.degrees(np.arctan2(dy, dx)) + (180 if dx < 0 else 0)
+            up = 0.5 * np.array([-np.sin(np.radians(turn)), np.cos(np.radians(turn))])
+            above, below = (x, y) + up, (x, y) - up
+            write(ax, *above, name, BODY, va="bottom", rotation=turn, **style)
+            write(
+                ax, *below, scale, SMALL, va="top", color=MUTED, rotation=turn, **style
+            )

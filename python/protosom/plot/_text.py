@@ -1,0 +1,116 @@
+"""Text that is never read as TeX, and whose size is known before it is drawn."""
+
+import math
+import textwrap
+from functools import lru_cache
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.font_manager import FontProperties
+from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Bbox
+
+from protosom.plot._colors import INK
+
+# Sizes and lengths are in points.
+TITLE, BODY, SMALL = 11.0, 9.0, 8.0
+LEADING = 1.25
+PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
+
+
+@lru_cache(maxsize=4096)
+def _ems(line: str, font: FontProperties) -> float:
+    width = text_to_path.get_text_width_height_descent(line, font, ismath=False)[0]
+    return 1.06 * width / font.get_size_in_points()  # Hinting widens small text.
+
+
+def extent(text: str, size: float = BODY) -> tuple[float, float]:
+    """Return the width and the height of some lines."""
+    lines, font = text.split("\n"), FontProperties()
+    return size * max(_ems(line, font) for line in lines), size * LEADING * len(lines)
+
+
+def widest(texts: list[str], size: float = BODY) -> float:
+    return max((extent(text, size)[0] for text in texts), default=0)
+
+
+def wrap(text: str, width: float, size: float = BODY, most_lines: int = 3) -> str:
+    """Break `text` into lines that fit; if there are too many, drop from the middle.
+
+    Names that differ only at their end, as columns often do, thus stay distinct.
+    """
+    text = " ".join(text.split())
+    if len(text) > 800:
+        text = f"{text[:400]}…{text[-400:]}"
+    letters = int(len(text) * width / max(extent(text, size)[0], width))
+    if letters == len(text):
+        return text
+    for length in range(max(letters, 3), 2, -1):
+        lines = _break(text, length)
+        if len(lines) > most_lines:
+            rest = text[len(text) - length + 1 :]
+            if most_lines == 1:
+                rest = rest[len(rest) // 2 :]
+            start = text[: length - 1 - len(rest)]
+            lines = [*lines[: most_lines - 1], f"{start}…{rest}"]
+        if widest(lines, size) <= width:
+            break
+    return "\n".join(lines)
+
+
+def _break(text: str, length: int) -> list[str]:
+    """Break at spaces, and after hyphens and underscores."""
+    marked = text.replace("_", "_\t") if "_" in text else text
+    lines = textwrap.wrap(marked, length, expand_tabs=False, replace_whitespace=False)
+    return [line.replace("\t", "") for line in lines]
+
+
+def number(value: float, span: float = math.inf) -> str:
+    """Give three digits, or enough for a scale of length `span`; no trailing zeros."""
+    if abs(value) < 1e-4 * span < math.inf:
+        return "0"
+    digits = 3
+    if 0 < span < abs(value):
+        digits = min(2 + math.ceil(math.log10(abs(value) / span)), 15)
+    text = f"{value + 0:,.{digits}g}"
+    if "e+" in text and abs(value) < 1e7:
+        text = f"{value:,.0f}"
+    return text.replace("-", "−")
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}" if 0 < share < 0.01 else f"{share:.0%}"
+
+
+class ScaledText(Text):
+    """Text whose size is in units of x, so that it grows and shrinks with its axes.
+
+    Labels that were placed apart stay apart, whatever room the layout leaves them.
+    """
+
+    def __init__(self, x: float, y: float, text: str, size: float, **style: Any):
+        super().__init__(x, y, text, clip_on=False, in_layout=False, **PLAIN, **style)
+        self._size = size
+
+    def _rescale(self) -> None:
+        (left, _), (right, _) = self.get_transform().transform([(0, 0), (1, 0)])
+        points = abs(right - left) * 72 / self.figure.dpi
+        self.set_fontsize(max(self._size * points, 1))
+
+    def get_window_extent(self, *args: Any, **options: Any) -> Bbox:
+        self._rescale()
+        return super().get_window_extent(*args, **options)
+
+    def draw(self, renderer: RendererBase) -> None:
+        self._rescale()
+        super().draw(renderer)
+
+
+def write(
+    ax: Axes, x: float, y: float, text: str, size: float = BODY, **style: Any
+) -> None:
+    """Add text, centred unless told otherwise, with `size` in units of x."""
+    style = {"ha": "center", "va": "center", "color": INK, **style}
+    ax.add_artist(ScaledText(x, y, text, size, transform=ax.transData, **style))

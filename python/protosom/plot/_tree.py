@@ -1,0 +1,112 @@
+"""The tree of questions."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.patches import FancyBboxPatch
+
+from protosom._divisive import DivisiveClustering
+from protosom._superclasses import SuperClasses
+from protosom._superclasses.labels import count_labels
+from protosom._tree import Split, Tree
+from protosom._types import Doubles
+from protosom.plot import _canvas as canvas
+from protosom.plot._canvas import Target
+from protosom.plot._colors import MUTED, class_colors, ink_on
+from protosom.plot._models import Units, class_shares, fitted
+from protosom.plot._text import BODY, SMALL, extent, percent, widest, wrap, write
+
+MOST_LEAVES = 64
+LEAF_HEIGHT = 30
+
+
+def tree(
+    model: SuperClasses | DivisiveClustering, *, units: Units = None, ax: Target = None
+) -> Axes:
+    """Draw the questions that lead to each class, "yes" to the left."""
+    found = fitted(model, SuperClasses, DivisiveClustering).tree_
+    leaves, note = _describe(model)
+    if len(leaves) > MOST_LEAVES:
+        raise ValueError(
+            f"{len(leaves)} classes are over the tree's limit of {MOST_LEAVES}: "
+            "use plot.dendrogram"
+        )
+    questions = [_question(found, split, units) for split in found.splits]
+    leaf_width = widest(leaves) + 12
+    pitch = max(leaf_width + 8, widest(questions) / 2 + 12, 76 * (len(leaves) < 8))
+    tallest = max((extent(text)[1] for text in questions), default=0) + 8
+    x, depth = _arrange(found)
+    x, y = x * pitch, -depth * (tallest + 34)
+    y[found.node_labels >= 0] = y.min()
+    top, bottom = max(tallest, LEAF_HEIGHT) / 2 + 2, y.min() - LEAF_HEIGHT / 2 - 2
+    left, right = -pitch / 2 - 4, x.max() + pitch / 2 + 4
+    ax = canvas.single(ax, max(right - left + 14, 300), top - bottom + 56)
+    canvas.sheet(ax, (left, right), (bottom, top))
+
+    branches = []
+    for s, (split, text) in enumerate(zip(found.splits, questions, strict=True)):
+        node, fork = split.node, y[split.node] - tallest / 2 - 10
+        for child, answer, side in ((2 * s + 1, "yes", -1), (2 * s + 2, "no", 1)):
+            ends = (x[node], y[node]), (x[child], y[child])
+            branches.append([ends[0], (x[node], fork), (x[child], fork), ends[1]])
+            write(ax, x[child] + 11 * side, fork - 8, answer, SMALL, color=MUTED)
+        _box(ax, x[node], y[node], np.add(extent(text), 8), "white", MUTED)
+        write(ax, x[node], y[node], text)
+    ax.add_collection(LineCollection(branches, colors=MUTED, lw=1, zorder=0))
+    colors = class_colors(len(leaves))
+    for node in np.flatnonzero(found.node_labels >= 0):
+        k = found.node_labels[node]
+        _box(
+            ax, x[node], y[node], np.array([leaf_width, LEAF_HEIGHT]), colors[k], "none"
+        )
+        write(ax, x[node], y[node], leaves[k], color=ink_on(colors[k]))
+    canvas.heading(ax, "The questions that lead to each class", note)
+    return ax
+
+
+def _describe(model: SuperClasses | DivisiveClustering) -> tuple[list[str], str]:
+    """Return the text of each leaf, and a note."""
+    if isinstance(model, DivisiveClustering):
+        counts = count_labels(model.labels_, model.n_clusters_)
+        sizes = [f"{count:,} row{'s' * int(count != 1)}" for count in counts]
+        note = f"They explain {model.explained_inertia_[-1]:.0%} of the inertia."
+    else:
+        sizes = [percent(share) for share in class_shares(model)]
+        note = f"They explain {model.explained_inertia_:.0%} of the rows' inertia."
+        if model.rules_[0].approximate:
+            note = f"They only describe the classes, and fit {model.rule_agreement_:.0%} of the rows."
+    return [f"Class {k}\n{size}" for k, size in enumerate(sizes)], note
+
+
+def _question(tree: Tree, split: Split, units: Units) -> str:
+    text = str(tree.condition(split, True))
+    variable = tree.variables[split.variable]
+    unit = "" if variable.categorical else (units or {}).get(variable.name, "")
+    gaps = " or missing" if text.endswith(" or missing)") else ""
+    if gaps:
+        text = text[1:].removesuffix(" or missing)")
+    return wrap(f"{text} {unit}{gaps}", 150, BODY, 5)
+
+
+def _arrange(tree: Tree) -> tuple[Doubles, Doubles]:
+    """Return each node's place, with the leaves at 0, 1, 2..., and its depth."""
+    n_nodes = len(tree.node_labels)
+    leaves, x, depth = np.ones(n_nodes), np.zeros(n_nodes), np.zeros(n_nodes)
+    families = [
+        (split.node, [2 * s + 1, 2 * s + 2]) for s, split in enumerate(tree.splits)
+    ]
+    for node, children in reversed(families):
+        leaves[node] = leaves[children].sum()
+    for node, children in families:
+        x[children] = x[node], x[node] + leaves[children[0]]
+        depth[children] = depth[node] + 1
+    for node, children in reversed(families):
+        x[node] = x[children].mean()
+    return x, depth
+
+
+def _box(ax: Axes, x: float, y: float, size: Doubles, fill: str, edge: str) -> None:
+    corner, shape = (x - size[0] / 2, y - size[1] / 2), "round,pad=0,rounding_size=4"
+    ax.add_patch(
+        FancyBboxPatch(corner, size[0], size[1], shape, fc=fill, ec=edge, lw=0.8)
+    )
