@@ -198,5 +198,5 @@ def test_a_pipe_in_an_ascii_locale(birds):
         env={**os.environ, "PYTHONIOENCODING": "ascii"},
         check=True,
     )
-    assert b"body_mass_g > " in done.stdout
+    assert "body_mass_g ≤ " in done.stdout.decode()
     assert done.stderr == b""

@@ -15,7 +15,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. An error is one line."""
     arguments = make_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):  # Rules hold "≤", whatever the locale.
-        sys.stdout.reconfigure(errors="backslashreplace")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         # Imported this late, so that --help does not wait for scikit-learn.
         command = import_module(f"{__name__}.{arguments.command}")

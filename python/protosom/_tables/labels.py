@@ -74,9 +74,10 @@ def _defuse(column: Column) -> Column:
 
 
 def _quote(text: Column, separator: str) -> Column:
-    needed = pc.match_substring_regex(text, rf'["\r\n\x{ord(separator):02x}]')
-    if not pc.any(needed).as_py():
+    characters = bytes(text.buffers()[2] or b"")  # Far faster to search than the cells.
+    if not any(mark.encode() in characters for mark in f'"\r\n{separator}'):
         return text
+    needed = pc.match_substring_regex(text, rf'["\r\n\x{ord(separator):02x}]')
     doubled = pc.replace_substring(text, '"', '""')
     return pc.if_else(needed, pc.binary_join_element_wise('"', doubled, '"', ""), text)
 
