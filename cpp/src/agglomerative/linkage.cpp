@@ -139,7 +139,7 @@ Merges reorder_and_merge(MatrixView points, const std::vector<double>& weights,
       .search(first_indices(points.rows).data(), points.rows, Scope::everywhere, neighbors.data());
   std::vector<double> distances(points.rows);
   for (Index i = 0; i < points.rows; ++i) distances[i] = neighbors[i].distance;
-  const std::vector<Index> order = order_of(distances);
+  const std::vector<Index> order = increasing_order(distances);
   std::vector<double> reordered(points.rows);
   for (Index i = 0; i < points.rows; ++i) reordered[i] = weights[order[i]];
   Merges merges =

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "protosom/linkage.hpp"
+#include "support/arithmetic.hpp"
 #include "support/check.hpp"
 
 namespace protosom {
@@ -15,20 +16,13 @@ void record(Merges& merges, const Merge& merge, Index total, const Context& cont
   if (done % 256 == 0 || done == total) context.report(done, total);
 }
 
-std::vector<Index> order_of(const std::vector<double>& keys) {
-  std::vector<Index> order = first_indices(static_cast<Index>(keys.size()));
-  std::sort(order.begin(), order.end(),
-            [&](Index a, Index b) { return std::pair(keys[a], a) < std::pair(keys[b], b); });
-  return order;
-}
-
 void sort_by_height(Merges& merges) {
   std::vector<double> heights;
   heights.reserve(merges.size());
   for (const Merge& merge : merges) heights.push_back(merge.height);
   Merges sorted;
   sorted.reserve(merges.size());
-  for (const Index i : order_of(heights)) sorted.push_back(merges[i]);
+  for (const Index i : increasing_order(heights)) sorted.push_back(merges[i]);
   merges = std::move(sorted);
 }
 

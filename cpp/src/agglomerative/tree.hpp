@@ -40,9 +40,6 @@ class Forest {
   std::vector<Index> parents_;
 };
 
-/// The indices that sort the keys; equal ones keep their order.
-[[nodiscard]] std::vector<Index> order_of(const std::vector<double>& keys);
-
 /// Equal heights keep their order.
 void sort_by_height(Merges& merges);
 
