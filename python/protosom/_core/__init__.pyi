@@ -5,6 +5,7 @@ from protosom._core import kmeans as kmeans
 from protosom._core import quality as quality
 from protosom._core import quantize as quantize
 from protosom._core import rbf as rbf
+from protosom._core import robustness as robustness
 from protosom._core import som as som
 from protosom._core import superclasses as superclasses
 from protosom._core import totals as totals

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -164,26 +165,9 @@ class SuperClasses(ClusterMixin, BaseEstimator):
             )
         cofactor = check_number("cofactor", self.cofactor, strict=True)
         encoding = Encoding.plan(variables, self.transformation, cofactor)
-        expanded = encoding.expand(table)
-        transformed = encoding.transform(expanded)
         som = self._untrained_map(weights)
-        with naming_columns(encoding.columns):
-            columns = encoding.source(
-                transformed, weights, settings.n_threads
-            ).statistics()
-            encoding = encoding.scaled_for(columns, check_flag("scale", self.scale))
-            som._fit_source(encoding.source(transformed, weights, settings.n_threads))
-
-        training = Training(
-            encoding,
-            table,
-            expanded,
-            transformed,
-            weights,
-            kept(som.labels_),
-            som.grid_.n_units,
-            settings,
-        )
+        training = self._train(som, encoding, table, weights, settings)
+        encoding = training.encoding
         with naming_columns(encoding.columns):
             micro_classes = training.describe(training.units, training.n_units)
         self._cut(training, som)
@@ -192,6 +176,29 @@ class SuperClasses(ClusterMixin, BaseEstimator):
             None if weights is None else weights.copy()
         )
         return self
+
+    def _train(
+        self,
+        som: SOM,
+        encoding: Encoding,
+        table: Floats,
+        weights: Doubles | None,
+        settings: Settings,
+    ) -> Training:
+        """Scale the rows afresh and train `som` on them, leaving `self` as it is."""
+        encoding = replace(encoding, shift=None, scale=None)
+        expanded = encoding.expand(table)
+        transformed = encoding.transform(expanded)
+        with naming_columns(encoding.columns):
+            columns = encoding.source(
+                transformed, weights, settings.n_threads
+            ).statistics()
+            encoding = encoding.scaled_for(columns, check_flag("scale", self.scale))
+            som._fit_source(encoding.source(transformed, weights, settings.n_threads))
+        on_map = kept(som.labels_), som.grid_.n_units
+        return Training(
+            encoding, table, expanded, transformed, weights, *on_map, settings
+        )
 
     def _untrained_map(self, weights: Doubles | None) -> SOM:
         if not isinstance(self.som, SOM | None):
@@ -255,33 +262,26 @@ class SuperClasses(ClusterMixin, BaseEstimator):
 
         `X` is the training table, whose weights are remembered.
         """
+        self._cut(self._recall(X, "recut", n_classes=n_classes), self.som_)
+        self.n_classes = n_classes
+        return self
+
+    def _recall(self, X: Table, caller: str, **changes: object) -> Training:
+        """Return the training rows on their map, refusing any other table."""
         table = self._read(X)
-        settings = Settings.check(
-            {**self.get_params(deep=False), "n_classes": n_classes}
-        )
+        settings = Settings.check({**self.get_params(deep=False), **changes})
         encoding, som, weights = self.encoding_, self.som_, self.sample_weight_
         expanded = encoding.expand(table)
         transformed = encoding.transform(expanded)
         units = kept(self._units(transformed))
         if len(units) != len(som.labels_) or (units != som.labels_).any():
             raise ValueError(
-                "recut needs the table that the model was fitted on, row for row"
+                f"{caller} needs the table that the model was fitted on, row for row"
             )
-        self._cut(
-            Training(
-                encoding,
-                table,
-                expanded,
-                transformed,
-                weights,
-                units,
-                som.grid_.n_units,
-                settings,
-            ),
-            som,
+        on_map = units, som.grid_.n_units
+        return Training(
+            encoding, table, expanded, transformed, weights, *on_map, settings
         )
-        self.n_classes = n_classes
-        return self
 
     def predict(self, X: Table) -> Labels:
         """Return each row's class; -1 if it has no observed value."""
