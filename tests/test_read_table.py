@@ -279,6 +279,7 @@ def test_parquet_keeps_its_types(read):
         (CLEAN.replace('north"', "north"), "row 5 opens a quote"),
         (FORMS["gzip"][:-20], "cut short"),
         (FORMS["parquet"][:-20], "cut short"),
+        (FORMS["parquet"][:5] + bytes(40) + FORMS["parquet"][45:], "damaged"),
         (FORMS["workbook"][:-200], "not a readable workbook"),
         (npy(np.eye(3))[:-8], "not a readable array"),
         (npy(np.array([[None]])), "not a readable array"),

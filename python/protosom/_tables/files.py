@@ -41,7 +41,9 @@ def read_chunks(path: Source, options: Options) -> Iterator[Cells]:
             n_rows += len(chunk)
             if len(chunk):
                 yield chunk
-    except (EOFError, gzip.BadGzipFile, zlib.error, pa.ArrowException) as error:
+    except (EOFError, OSError, zlib.error, pa.ArrowException) as error:
+        if getattr(error, "errno", None) or isinstance(error, MemoryError):
+            raise  # The system's complaint, not a parser's.
         raise ValueError(f"the file is damaged or cut short: {error}") from None
     if not n_rows:
         raise ValueError("the table has a header, but no rows")
