@@ -9,8 +9,8 @@ from matplotlib.colors import FuncNorm, Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from protosom._labels import count_labels
 from protosom._superclasses import SuperClasses
-from protosom._superclasses.labels import count_labels
 from protosom._types import Doubles, Table
 from protosom.plot import _canvas as canvas
 from protosom.plot import _cells as cells
@@ -26,6 +26,7 @@ from protosom.plot._models import (
     fitted,
     map_of,
     raw_prototypes,
+    source_of,
 )
 from protosom.plot._text import BODY, extent, number, percent, widest, wrap, write
 
@@ -64,7 +65,11 @@ def counts(model: Map, X: Table = None, *, ax: Target = None) -> Axes:
     """Draw how many rows each unit has: of `X` or, by default, of the training table."""
     som = map_of(model)
     grid = som.grid_
-    units = som.labels_ if X is None else som._nearest(model._rows(X))[0]
+    units = (
+        som.labels_
+        if X is None
+        else source_of(model, X).nearest(som.prototypes_, som.metric)
+    )
     if not len(units):
         raise ValueError("the map was not trained on any rows, so X is needed")
     found = count_labels(units, grid.n_units)

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
+from protosom._arguments import check_threads, check_weights
 from protosom._micro_classes import MicroClasses
 from protosom._som import SOM
+from protosom._source import Source
 from protosom._superclasses import SuperClasses
-from protosom._types import Doubles
+from protosom._types import Doubles, Table
 from protosom.plot._text import percent
 
 Map: TypeAlias = SOM | SuperClasses
@@ -37,6 +40,16 @@ def fitted(model: Model, *kinds: type) -> Model:
 def map_of(model: Map) -> SOM:
     fitted(model, SOM, SuperClasses)
     return model.som_ if isinstance(model, SuperClasses) else model
+
+
+def source_of(model: Map, X: Table, sample_weight: ArrayLike | None = None) -> Source:
+    """Return the rows of `X` as the map sees them."""
+    map_of(model)
+    if isinstance(model, SOM):
+        return model._source(X, sample_weight)
+    table = model._transformed(X)
+    weights = check_weights(sample_weight, len(table))
+    return model.encoding_.source(table, weights, check_threads(model.n_threads))
 
 
 def weights_of(model: Map) -> Doubles | None:

@@ -6,8 +6,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.patches import FancyBboxPatch
 
 from protosom._divisive import DivisiveClustering
+from protosom._labels import count_labels
 from protosom._superclasses import SuperClasses
-from protosom._superclasses.labels import count_labels
 from protosom._tree import Split, Tree
 from protosom._types import Doubles
 from protosom.plot import _canvas as canvas
