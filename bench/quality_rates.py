@@ -1,0 +1,66 @@
+"""How often `quality.assess` reports an anomaly, on healthy and on spoiled maps.
+
+Needs PROTOSOM_REFERENCE_DATA. With --sweep, shows what other thresholds would do.
+"""
+
+import argparse
+
+import map_cases
+import pandas as pd
+
+from protosom.quality._anomalies import THRESHOLDS, worth_reporting
+from protosom.quality._inspection import Inspection
+
+
+def suspects_in(tables):
+    """What each map shows, by table, state and number."""
+    return {
+        (name, state, number): Inspection(som, X).suspects()
+        for name, X in tables.items()
+        for number, healthy in enumerate(map_cases.healthy(X))
+        for state, som in map_cases.variants(healthy, X).items()
+    }
+
+
+def rates(suspects, thresholds):
+    """The share of maps flagged: a row per table, and a column per state."""
+    flagged = pd.Series(
+        {
+            key: bool(worth_reporting(found, thresholds))
+            for key, found in suspects.items()
+        }
+    )
+    return flagged.groupby(level=[0, 1], sort=False).mean().unstack()
+
+
+def show(frame):
+    print(f"| | {' | '.join(frame.columns)} |\n|---{'|--:' * frame.shape[1]}|")
+    for name, row in frame.iterrows():
+        print(f"| {name} | {' | '.join(f'{rate:.0%}' for rate in row)} |")
+    print()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sweep", action="store_true")
+    if parser.parse_args().sweep:
+        suspects = suspects_in(map_cases.tuning_tables())
+        tried = {
+            f"{kind} > {value:g}": rates(suspects, {**THRESHOLDS, kind: value}).mean()
+            for kind, usual in THRESHOLDS.items()
+            for value in (usual / 2, usual, usual * 2)
+        }
+        show(pd.DataFrame(tried).T)
+        return
+    for tables in (
+        map_cases.tuning_tables(),
+        map_cases.held_out_tables(),
+        map_cases.blob_tables(),
+    ):
+        by_table = rates(suspects_in(tables), THRESHOLDS)
+        by_table.loc[f"all {len(tables)}"] = by_table.mean()
+        show(by_table)
+
+
+if __name__ == "__main__":
+    main()

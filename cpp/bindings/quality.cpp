@@ -1,0 +1,91 @@
+#include "protosom/quality.hpp"
+
+#include "grid.hpp"
+
+namespace protosom::python {
+namespace {
+
+using quality::Map;
+using quality::Sampling;
+using quality::Usage;
+
+template <int n_units>
+py::tuple to_python(const quality::Fault<n_units>& fault) {
+  std::vector<Index> units;
+  for (const auto& place : fault.places) units.insert(units.end(), place.begin(), place.end());
+  const auto count = static_cast<Index>(fault.places.size());
+  return py::make_tuple(adopt(std::move(units), {count, Index{n_units}}), fault.severity);
+}
+
+template <class Measure>
+auto sampled(Measure measure) {
+  return [measure](const Map& map, Index max_samples, std::uint64_t seed, int n_threads) {
+    const quality::Estimate found = unlocked(n_threads, [&](const Context& context) {
+      return measure(map, Sampling{max_samples, seed}, context);
+    });
+    return py::make_tuple(found.value, found.n_sampled);
+  };
+}
+
+template <class Measure>
+auto of_usage(Measure measure, const Map& map, const Usage& usage, int n_threads) {
+  return unlocked(n_threads, [&](const Context& context) { return measure(map, usage, context); });
+}
+
+py::tuple order(const Map& map, Index n_neighbors, Index max_samples, std::uint64_t seed,
+                int n_threads) {
+  const quality::Order found = unlocked(n_threads, [&](const Context& context) {
+    return measure_order(map, n_neighbors, {max_samples, seed}, context);
+  });
+  return py::make_tuple(
+      py::dict("intruders"_a = found.intruders, "zrehen_blayo"_a = found.zrehen_blayo,
+               "goodhill"_a = found.goodhill, "topographic_product"_a = found.topographic_product,
+               "trustworthiness"_a = found.trustworthiness, "continuity"_a = found.continuity),
+      found.n_sampled);
+}
+
+void bind(py::module_& m) {
+  m.attr("MOST_SAMPLES") = Sampling::kMost;
+  py::class_<Usage>(m, "Usage")
+      .def_readonly("quantization_error", &Usage::quantization_error)
+      .def_property_readonly("shares",
+                             [](const Usage& usage) { return adopt(std::vector(usage.shares)); });
+
+  py::class_<Map>(m, "Map")
+      .def(py::init(
+          [](const Array<double>& prototypes, const py::object& grid, const py::object& metric) {
+            return Map(view(prototypes), grid_from(grid), metric_named(metric));
+          }))
+      .def("usage",
+           [](const Map& map, const HeldRows& rows, int n_threads) {
+             return unlocked(n_threads,
+                             [&](const Context& context) { return usage_of(map, rows, context); });
+           })
+      .def("topographic_error", &quality::topographic_error)
+      .def("kaski_lagus",
+           [](const Map& map, const Usage& usage, int n_threads) {
+             return of_usage(quality::kaski_lagus, map, usage, n_threads);
+           })
+      .def("topographic_function",
+           [](const Map& map, const Usage& usage, int n_threads) {
+             return of_usage(quality::topographic_function, map, usage, n_threads);
+           })
+      .def("betweenness_violations", sampled(quality::betweenness_violations))
+      .def("order_disagreement", sampled(quality::order_disagreement))
+      .def("order", &order)
+      .def("tears", [](const Map& map, const Usage& usage) { return to_python(tears(map, usage)); })
+      .def("false_neighbors",
+           [](const Map& map, const Usage& usage, int n_threads) {
+             return to_python(of_usage(quality::false_neighbors, map, usage, n_threads));
+           })
+      .def("twist", [](const Map& map, int n_threads) {
+        const quality::Twist found =
+            unlocked(n_threads, [&](const Context& context) { return twist(map, context); });
+        return py::make_tuple(to_python(found), found.flatness, found.coverage);
+      });
+}
+
+const Topic topic("quality", bind);
+
+}  // namespace
+}  // namespace protosom::python

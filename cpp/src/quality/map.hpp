@@ -1,0 +1,34 @@
+#pragma once
+#include "protosom/quality.hpp"
+#include "support/buffer.hpp"
+
+namespace protosom::quality {
+
+void require_same_size(const Map& map, const Usage& usage);
+
+/// The most steps between two units, or 1.
+[[nodiscard]] Index largest_steps(const Grid& grid);
+
+/// Compares one unit with all the others. Threads share one.
+class Surveyor {
+ public:
+  explicit Surveyor(const Map& map);
+
+  /// A rough cost of squares_from().
+  [[nodiscard]] double cycles() const;
+
+  /// D^2 from the unit to each unit, and some padding.
+  [[nodiscard]] std::vector<double> squares_from(Index unit) const;
+
+  /// The units inside the sphere whose diameter joins a unit and `other`, given
+  /// squares_from(unit). Under any metric: those with D(k, unit)^2 + D(k, other)^2 < D^2.
+  [[nodiscard]] std::vector<Index> intruders(const std::vector<double>& squares, Index other) const;
+
+ private:
+  [[nodiscard]] double squared(double sum) const;
+
+  const Map& map_;
+  Buffer<double> tiles_;
+};
+
+}  // namespace protosom::quality

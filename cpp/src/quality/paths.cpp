@@ -1,0 +1,137 @@
+// The measures that follow shortest paths: over the grid, or along the links.
+
+#include <numeric>
+#include <queue>
+
+#include "quality/map.hpp"
+#include "support/parallel.hpp"
+
+namespace protosom::quality {
+namespace {
+
+struct Edge {
+  Index to;
+  double value;
+};
+using Graph = std::vector<std::vector<Edge>>;
+
+// Dijkstra's search, which goes only as far as it is asked to and cleans up only what it touched.
+class Paths {
+ public:
+  explicit Paths(const Graph& graph) : graph_(graph), lengths_(graph.size(), kInfinity) {}
+
+  void start_from(Index source) {
+    for (const Index unit : touched_) lengths_[unit] = kInfinity;
+    touched_.clear();
+    frontier_ = {};
+    reach(source, 0);
+  }
+
+  /// Infinity if no path leads there.
+  double length_to(Index target) {
+    while (!frontier_.empty() && frontier_.top().first < lengths_[target]) {
+      const auto [length, unit] = frontier_.top();
+      frontier_.pop();
+      if (length > lengths_[unit]) continue;
+      for (const Edge& edge : graph_[unit]) reach(edge.to, length + edge.value);
+    }
+    return lengths_[target];
+  }
+
+ private:
+  using Entry = std::pair<double, Index>;
+
+  void reach(Index unit, double length) {
+    if (length >= lengths_[unit]) return;
+    lengths_[unit] = length;
+    touched_.push_back(unit);
+    frontier_.emplace(length, unit);
+  }
+
+  const Graph& graph_;
+  std::vector<double> lengths_;
+  std::vector<Index> touched_;
+  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> frontier_;
+};
+
+// Adds up what body(unit, paths from it, sums) puts into `n_sums` numbers, over all units.
+template <class Body>
+std::vector<double> sum_over_sources(const Graph& graph, Index n_sums, const Context& context,
+                                     Body body) {
+  const auto size = static_cast<Index>(graph.size());
+  return fold_chunks(
+             context, Chunks(size, 100.0 * size), [&] { return Sums(n_sums); },
+             [&] { return Paths(graph); },
+             [&](Span span, Paths& paths, Sums& part) {
+               for (Index unit = span.begin; unit < span.end; ++unit) {
+                 paths.start_from(unit);
+                 body(unit, paths, part.values);
+               }
+             })
+      .values;
+}
+
+// Numbers the connected parts, so that no search has to exhaust one to learn that it is apart.
+std::vector<Index> parts_of(const Graph& graph) {
+  std::vector<Index> parts(graph.size(), -1);
+  for (Index root = 0; root < static_cast<Index>(graph.size()); ++root) {
+    for (std::vector<Index> open{root}; !open.empty();) {
+      const Index unit = open.back();
+      open.pop_back();
+      if (parts[unit] >= 0) continue;
+      parts[unit] = root;
+      for (const Edge& edge : graph[unit]) open.push_back(edge.to);
+    }
+  }
+  return parts;
+}
+
+}  // namespace
+
+double kaski_lagus(const Map& map, const Usage& usage, const Context& context) {
+  require_same_size(map, usage);
+  if (map.size() == 1) return kNaN;
+  Graph adjacent(map.size());
+  for (Index unit = 0; unit < map.size(); ++unit) {
+    context.poll();
+    for (const Index other : map.grid().neighbours(unit))
+      adjacent[unit].push_back({other, map.distance(unit, other)});
+  }
+  Graph wanted(map.size());
+  for (const Link& link : usage.links) wanted[link.a].push_back({link.b, link.share});
+
+  const auto add_paths = [&](Index unit, Paths& paths, std::vector<double>& sum) {
+    for (const auto& [target, share] : wanted[unit]) sum[0] += share * paths.length_to(target);
+  };
+  return usage.quantization_error + sum_over_sources(adjacent, 1, context, add_paths)[0];
+}
+
+std::vector<double> topographic_function(const Map& map, const Usage& usage,
+                                         const Context& context) {
+  require_same_size(map, usage);
+  const Grid& grid = map.grid();
+  Graph linked(map.size());
+  for (const Link& link : usage.links) {
+    linked[link.a].push_back({link.b, 1});
+    linked[link.b].push_back({link.a, 1});
+  }
+  const std::vector<Index> parts = parts_of(linked);
+  const Index reach = largest_steps(grid);
+
+  // First, each pair is counted at the farthest k that it exceeds.
+  const auto count_pairs = [&](Index unit, Paths& paths, std::vector<double>& counts) {
+    for (const Edge& edge : linked[unit]) ++counts[reach + grid.steps(unit, edge.to) - 1];
+    for (const Index other : grid.neighbours(unit)) {
+      const double hops = parts[unit] == parts[other] ? paths.length_to(other) : kInfinity;
+      ++counts[reach - static_cast<Index>(std::min<double>(hops - 1, reach))];
+    }
+  };
+  std::vector<double> phi = sum_over_sources(linked, 2 * reach + 1, context, count_pairs);
+  std::partial_sum(phi.begin(), phi.begin() + reach, phi.begin());
+  std::partial_sum(phi.rbegin(), phi.rbegin() + reach, phi.rbegin());
+  phi[reach] = phi[reach - 1] + phi[reach + 1];
+  for (double& value : phi) value /= static_cast<double>(map.size());
+  return phi;
+}
+
+}  // namespace protosom::quality

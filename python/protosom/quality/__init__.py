@@ -1,0 +1,49 @@
+"""Can this map be trusted? `assess` answers, and each measure is also a function.
+
+They all take a fitted `SOM` or `SuperClasses`, and use its metric and its threads.
+A measure that the map is too small for is NaN.
+"""
+
+from protosom._robustness import Robustness, robustness
+from protosom.quality._anomalies import Anomaly
+from protosom.quality._assessment import Assessment, assess
+from protosom.quality._inspection import Estimate
+from protosom.quality._measures import (
+    anomalies,
+    betweenness_violations,
+    continuity,
+    goodhill,
+    intruders,
+    kaski_lagus,
+    order_disagreement,
+    quantization_error,
+    topographic_error,
+    topographic_function,
+    topographic_product,
+    trustworthiness,
+    twist,
+    zrehen_blayo,
+)
+
+__all__ = [
+    "Anomaly",
+    "Assessment",
+    "Estimate",
+    "Robustness",
+    "anomalies",
+    "assess",
+    "betweenness_violations",
+    "continuity",
+    "goodhill",
+    "intruders",
+    "kaski_lagus",
+    "order_disagreement",
+    "quantization_error",
+    "robustness",
+    "topographic_error",
+    "topographic_function",
+    "topographic_product",
+    "trustworthiness",
+    "twist",
+    "zrehen_blayo",
+]

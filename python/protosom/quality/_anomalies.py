@@ -1,0 +1,62 @@
+"""The three faults of a map, and how bad each must be to be reported."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from protosom._types import Indices
+
+# Chosen with bench/quality_rates.py. Many dimensions tear a sound map a little, and
+# gaps in the data bring far units together, but only a seam does "both".
+THRESHOLDS = {"torn_apart": 0.5, "brought_together": 1.0, "twist": 0.15, "both": 0.1}
+# A sheet that curves out of its principal plane overlaps itself there, twisted or not.
+LEAST_FLATNESS = 0.8
+# A thin ribbon between far groups faces either way by chance.
+LEAST_COVERAGE = 0.3
+
+_DESCRIPTIONS = {
+    "torn_apart": "Near classes are torn apart: {pairs} of units that share many rows "
+    "but lie far apart on the map.",
+    "brought_together": "Far classes are brought together: {pairs} of adjacent units "
+    "that have other parts of the map between them in the data.",
+    "twist": "The map is twisted like a butterfly: {severity:.0%} of it is face down.",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Anomaly:
+    """A fault of a map, and where it lies.
+
+    Attributes
+    ----------
+    kind : {"torn_apart", "brought_together", "twist"}
+    places : ndarray of shape (n_places, 2 or 3)
+        Pairs of units or, for a twist, the triangles that lie face down.
+    severity : float
+        For a twist, the share of the area face down. Otherwise about how many seams
+        across the map's shorter side the pairs amount to.
+    """
+
+    kind: str
+    places: Indices = field(repr=False)
+    severity: float
+
+    @property
+    def units(self) -> Indices:
+        """The units involved, in increasing order."""
+        return np.unique(self.places)
+
+    def __str__(self) -> str:
+        count = len(self.places)
+        pairs = "1 pair" if count == 1 else f"{count:,} pairs"
+        return _DESCRIPTIONS[self.kind].format(pairs=pairs, severity=self.severity)
+
+
+def worth_reporting(
+    suspects: list[Anomaly], thresholds: dict[str, float] = THRESHOLDS
+) -> tuple[Anomaly, ...]:
+    sides = [one for one in suspects if one.kind != "twist"]
+    seam = sides if all(one.severity > thresholds["both"] for one in sides) else []
+    return tuple(
+        one for one in suspects if one.severity > thresholds[one.kind] or one in seam
+    )

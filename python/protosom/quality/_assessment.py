@@ -1,0 +1,148 @@
+"""Every measure at once, with a verdict."""
+
+import textwrap
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from protosom._types import RandomState, Table
+from protosom.quality import _verdict
+from protosom.quality._anomalies import Anomaly, worth_reporting
+from protosom.quality._inspection import MAX_SAMPLES, Estimate, Inspection
+
+_LEGENDS = {
+    "quantization_error": "mean distance from a row to its unit",
+    "topographic_error": "rows whose best two units do not touch",
+    "kaski_lagus": "both errors in one distance",
+    "trustworthiness": "map neighbours are alike; 1 is best",
+    "continuity": "alike units are map neighbours; 1 is best",
+    "betweenness_violations": "triplets with the wrong middle",
+    "order_disagreement": "distances in the wrong order",
+    "intruders": "prototypes between adjacent ones",
+    "zrehen_blayo": "the same, per unit and adjacent pair",
+    "goodhill": "higher is better, on one grid and table",
+    "topographic_product": "below 0, the data has more dimensions",
+    "twist": "area face down on the principal plane",
+    "empty_units": "share with no row",
+}
+_WIDTH = 80
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Assessment:
+    """What `assess` found. Each measure is described by the function of its name.
+
+    Attributes
+    ----------
+    anomalies : tuple of Anomaly
+        Empty for a sound map.
+    verdict : str
+        In plain words.
+    advice : tuple of str
+        What to try next, likeliest first.
+    empty_units : float
+        The share of units that have no row.
+    """
+
+    quantization_error: float
+    topographic_error: float
+    kaski_lagus: float
+    topographic_function: dict[int, float]
+    betweenness_violations: float
+    order_disagreement: float
+    intruders: float
+    zrehen_blayo: float
+    goodhill: float
+    topographic_product: float
+    trustworthiness: float
+    continuity: float
+    twist: float
+    empty_units: float
+    anomalies: tuple[Anomaly, ...]
+    verdict: str
+    advice: tuple[str, ...]
+
+    @property
+    def sampled(self) -> dict[str, str]:
+        """The measures that were taken on a sample, and of what."""
+        values = vars(self).items()
+        return {name: v.sample for name, v in values if isinstance(v, Estimate)}
+
+    def __repr__(self) -> str:
+        lines = []
+        for name, legend in _LEGENDS.items():
+            value = getattr(self, name)
+            figure = "undefined" if np.isnan(value) else f"{value:.4g}"
+            mark = "*" if name in self.sampled else " "
+            lines.append(f"{name:<23}{figure:>10}{mark}  {legend}")
+        if self.sampled:
+            samples = "; ".join(dict.fromkeys(self.sampled.values()))
+            lines.append(f"* from a sample: {samples}")
+        lines += ["", *textwrap.wrap(self.verdict, _WIDTH)]
+        for step in self.advice:
+            lines += textwrap.wrap(f"- {step}", _WIDTH, subsequent_indent="  ")
+        return "\n".join(lines)
+
+
+def assess(
+    model: Any,
+    X: Table,
+    sample_weight: ArrayLike | None = None,
+    *,
+    n_neighbors: int | None = None,
+    max_samples: int = MAX_SAMPLES,
+    random_state: RandomState = 0,
+) -> Assessment:
+    """Measure a map on the rows of `X`, look for anomalies and give a verdict.
+
+    Parameters
+    ----------
+    model : SOM or SuperClasses
+    X : array-like or frame
+        Rows of weight 0, or with no observed value, are left out. None is sampled.
+    sample_weight : array-like of shape (n_samples,) or None, default=None
+    n_neighbors : int or None, default=None
+        For trustworthiness and continuity; below half the units. None is 5, or the
+        most that the map allows.
+    max_samples : int, default=1,000,000
+        How many triplets or pairs of units a measure may take before it samples.
+        Those that rank all units from each one take 16 times as many pairs.
+    random_state : int, NumPy generator or None, default=0
+
+    Examples
+    --------
+    >>> from protosom import SOM, datasets, quality
+    >>> X, _ = datasets.make_waveform(1000, random_state=0)
+    >>> quality.assess(SOM((6, 9)).fit(X), X).verdict
+    'No anomaly was found: the map can be read as it lies.'
+    """
+    inspection = Inspection(
+        model,
+        X,
+        sample_weight,
+        n_neighbors=n_neighbors,
+        max_samples=max_samples,
+        random_state=random_state,
+    )
+    usage, suspects = inspection.usage, inspection.suspects()
+    anomalies = worth_reporting(suspects)
+    error = inspection.map.topographic_error(usage, True)
+    empty = float(np.mean(usage.shares == 0))
+    (_, twist), *_ = inspection.twist
+    twist_judged = any(suspect.kind == "twist" for suspect in suspects)
+    return Assessment(
+        quantization_error=usage.quantization_error,
+        topographic_error=error,
+        kaski_lagus=inspection.kaski_lagus(),
+        topographic_function=inspection.topographic_function(),
+        betweenness_violations=inspection.betweenness_violations(),
+        order_disagreement=inspection.order_disagreement(),
+        **inspection.order,
+        twist=twist,
+        empty_units=empty,
+        anomalies=anomalies,
+        verdict=_verdict.verdict(inspection.som.grid_, anomalies, twist_judged, error),
+        advice=_verdict.advice(inspection.som, anomalies, error, empty),
+    )

@@ -1,0 +1,109 @@
+"""A map under measurement. What several measures share is computed once."""
+
+from functools import cached_property
+from typing import Any, Self
+
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
+
+from protosom import _core
+from protosom._arguments import check_integer, check_threads, draw_seed
+from protosom._inputs import naming_columns
+from protosom._som import SOM
+from protosom._types import Indices, RandomState, Table
+from protosom.quality._anomalies import LEAST_COVERAGE, LEAST_FLATNESS, Anomaly
+
+MAX_SAMPLES = 1_000_000
+
+
+class Estimate(float):
+    """A measure taken on a sample. It is a float, whose `sample` says of what."""
+
+    sample: str
+
+    def __new__(cls, value: float, sample: str = "") -> Self:
+        estimate = super().__new__(cls, value)
+        estimate.sample = sample
+        return estimate
+
+    def __repr__(self) -> str:
+        return f"{float(self)!r} (from a sample of {self.sample})"
+
+    def __str__(self) -> str:
+        return str(float(self))  # Writers of CSV files expect a number.
+
+
+def _marked(value: float, n_sampled: int, items: str) -> float:
+    return Estimate(value, f"{n_sampled:,} {items}") if n_sampled else value
+
+
+class Inspection:
+    def __init__(
+        self,
+        model: Any,
+        X: Table = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        n_neighbors: int | None = None,
+        max_samples: int = MAX_SAMPLES,
+        random_state: RandomState = 0,
+    ) -> None:
+        if hasattr(model, "_rows"):
+            check_is_fitted(model)
+        self.som = getattr(model, "som_", model)
+        if not isinstance(self.som, SOM):
+            raise TypeError(f"model must be a SOM or a SuperClasses, got {model!r:.80}")
+        self.model, self.X, self.sample_weight = model, X, sample_weight
+        self.map = _core.quality.Map(
+            self.som.prototypes_, self.som.grid_, self.som.metric
+        )
+        self.n_threads = check_threads(model.n_threads)
+        self.n_neighbors = (
+            0 if n_neighbors is None else check_integer("n_neighbors", n_neighbors)
+        )
+        self.sampling = (
+            check_integer("max_samples", max_samples, most=_core.quality.MOST_SAMPLES),
+            draw_seed(random_state),
+            self.n_threads,
+        )
+
+    @cached_property
+    def usage(self) -> "_core.quality.Usage":
+        rows = self.model._rows(self.X, self.sample_weight)
+        encoding = getattr(self.model, "encoding_", None)
+        with naming_columns(self.som if encoding is None else encoding.columns):
+            return self.map.usage(rows, self.n_threads)
+
+    @cached_property
+    def order(self) -> dict[str, float]:
+        """The measures that compare each unit with all the others, by name."""
+        values, n_sampled = self.map.order(self.n_neighbors, *self.sampling)
+        return {name: _marked(v, n_sampled, "units") for name, v in values.items()}
+
+    @cached_property
+    def twist(self) -> tuple[tuple[Indices, float], float, float]:
+        return self.map.twist(self.n_threads)
+
+    def kaski_lagus(self) -> float:
+        return self.map.kaski_lagus(self.usage, self.n_threads)
+
+    def topographic_function(self) -> dict[int, float]:
+        values = self.map.topographic_function(self.usage, self.n_threads)
+        return dict(enumerate(values, start=-(len(values) // 2)))
+
+    def betweenness_violations(self) -> float:
+        return _marked(*self.map.betweenness_violations(*self.sampling), "triplets")
+
+    def order_disagreement(self) -> float:
+        return _marked(*self.map.order_disagreement(*self.sampling), "pairs")
+
+    def suspects(self) -> list[Anomaly]:
+        """Every fault that can be judged on this map, however slight."""
+        found = {
+            "torn_apart": self.map.tears(self.usage),
+            "brought_together": self.map.false_neighbors(self.usage, self.n_threads),
+        }
+        twist, flatness, coverage = self.twist
+        if flatness >= LEAST_FLATNESS and coverage >= LEAST_COVERAGE:
+            found["twist"] = twist
+        return [Anomaly(kind, *fault) for kind, fault in found.items()]

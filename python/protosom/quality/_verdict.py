@@ -1,0 +1,66 @@
+"""From the findings to plain words."""
+
+import numpy as np
+
+from protosom._grid import Grid
+from protosom._som import SOM
+from protosom.quality._anomalies import Anomaly
+
+MOSTLY_EMPTY = 0.5
+OFTEN_APART = 0.3  # A topographic error above that of sound maps.
+FEWEST_STEPS = 3  # Between the two sides of a tear.
+
+
+def verdict(
+    grid: Grid, anomalies: tuple[Anomaly, ...], twist_judged: bool, error: float
+) -> str:
+    if anomalies:
+        opening = "Distances on this map can mislead."
+        return " ".join([opening, *map(str, anomalies)])
+    sentences = ["No anomaly was found: the map can be read as it lies."]
+    if grid.steps(0, np.arange(grid.n_units)).max() < FEWEST_STEPS:
+        sentences = ["No anomaly was found, but a map this small cannot show tears."]
+    if not twist_judged and min(grid.shape) > 1 and not grid.toroidal:
+        sentences.append("Its prototypes form no flat sheet, so a twist could hide.")
+    if error > OFTEN_APART:
+        sentences.append(
+            f"Its fine order is rough: for {error:.0%} of rows, the best two units "
+            "do not touch."
+        )
+    return " ".join(sentences)
+
+
+def advice(
+    som: SOM, anomalies: tuple[Anomaly, ...], error: float, empty: float
+) -> tuple[str, ...]:
+    steps = _cures(som) if anomalies else []
+    if not anomalies and error > OFTEN_APART:
+        steps.append("End with a wider neighbourhood, a last sigma of 1, to smooth it.")
+    if empty > MOSTLY_EMPTY:
+        steps.append(f"Use fewer units: {empty:.0%} of them have none of these rows.")
+    return tuple(steps)
+
+
+def _cures(som: SOM) -> list[str]:
+    """What could order the map, likeliest first, leaving out what was done already."""
+    cures = []
+    sigmas = som.history_["sigma"]
+    if not (len(sigmas) and isinstance(som.init, str) and som.init == "pca"):
+        cures.append('Refit from the principal plane, with init="pca".')
+    wide = max(som.grid_.shape) / 4
+    if len(sigmas) and sigmas[0] < wide:
+        cures.append(
+            f"Start with a wider neighbourhood: sigma began at {sigmas[0]:g}, and "
+            f"this map needs about {wide:g}."
+        )
+    if som.grid_.toroidal:
+        cures.append("Use toroidal=False, unless the data itself wraps around.")
+    if min(som.grid_.shape) == 1:
+        cures.append("Give the map a second dimension: a chain folds to fill a plane.")
+    if not cures:
+        cures.append("Try fewer units, or shape=None to let the data choose the sides.")
+    cures.append(
+        "If the faults stay, the data lies on no single sheet, as when it falls in "
+        "separate groups: rely on the units and classes, not on where they lie."
+    )
+    return cures
