@@ -181,7 +181,8 @@ def test_silhouettes_are_exact_with_a_unit_per_row(rng):
 
 
 @pytest.mark.parametrize("p", [1, 2, 3, 10])
-def test_one_gaussian_has_no_natural_groups(rng, p):
+def test_one_cloud_has_no_natural_groups(rng, p):
+    assert not SuperClasses().fit(rng.uniform(size=(2000, p))).natural_groups_
     assert (
         not SuperClasses()
         .fit(rng.normal(size=(2000, p)) @ rng.normal(size=(p, p)))

@@ -21,9 +21,11 @@ namespace protosom::python {
 namespace py = pybind11;
 using namespace py::literals;
 
+inline constexpr int kAligned = py::detail::npy_api::NPY_ARRAY_ALIGNED_;
+
 /// An argument of model size, converted if it has another type or layout. Tables come as HeldRows.
 template <class T>
-using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
+using Array = py::array_t<T, py::array::c_style | py::array::forcecast | kAligned>;
 
 /// Rows that keep the arrays behind them alive: `_core.Rows` in Python.
 struct HeldRows : Rows {

@@ -9,16 +9,15 @@ auto& topics() {
   return defined;
 }
 
-// Reads the array where it lies, whatever its strides.
-HeldRows borrow_rows(const py::array& table, const std::optional<Array<double>>& weights,
+// Reads the array where it lies, whatever its strides, unless it is misaligned.
+HeldRows borrow_rows(py::array table, const std::optional<Array<double>>& weights,
                      const std::optional<Array<double>>& shift,
                      const std::optional<Array<double>>& scale, bool allow_gaps) {
   HeldRows rows;
   rows.is_float = py::isinstance<py::array_t<float>>(table);
-  const bool aligned = (table.flags() & py::detail::npy_api::NPY_ARRAY_ALIGNED_) != 0;
-  require(
-      table.ndim() == 2 && aligned && (rows.is_float || py::isinstance<py::array_t<double>>(table)),
-      "rows must be an aligned two-dimensional array of float32 or float64");
+  require(table.ndim() == 2 && (rows.is_float || py::isinstance<py::array_t<double>>(table)),
+          "rows must be a two-dimensional array of float32 or float64");
+  if ((table.flags() & kAligned) == 0) table = table.attr("copy")();
   rows.data = table.data();
   rows.count = table.shape(0);
   rows.width = table.shape(1);

@@ -44,7 +44,7 @@ def check_table(estimator: BaseEstimator, X: Table, *, reset: bool) -> Floats:
     )
     if isinstance(X, np.ma.MaskedArray):
         table = np.where(np.ma.getmaskarray(X), np.nan, table)
-    return cast(Floats, np.require(table, requirements="A"))
+    return cast(Floats, table)
 
 
 def check_chunked(estimator: BaseEstimator, X: Table, *, reset: bool) -> Chunked:
@@ -73,13 +73,7 @@ def check_row_weights(sample_weight: Any, table: Chunked) -> Chunked:
 
 
 def _is_ready(X: Table) -> bool:
-    return (
-        type(X) is np.ndarray
-        and X.ndim == 2
-        and X.dtype in _NATIVE
-        and X.size > 0
-        and X.flags.aligned
-    )
+    return type(X) is np.ndarray and X.ndim == 2 and X.dtype in _NATIVE and X.size > 0
 
 
 def select_columns(X: Table, names: Sequence[str]) -> Table:

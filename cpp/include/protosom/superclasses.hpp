@@ -41,7 +41,8 @@ struct SuperClasses {
   std::vector<double> explained;
   /// Likewise, up to 15: the mean silhouette, 0 for one class.
   std::vector<double> silhouettes;
-  /// Whether some cut has a silhouette of 0.25 and beats a Gaussian cloud of the same shape.
+  /// Whether some cut has a silhouette of 0.25 and beats Gaussian and uniform clouds of the same
+  /// spread.
   bool natural_groups = false;
 };
 

@@ -51,7 +51,9 @@ void rank_values(const double* values, Index count, double center, Ranked* order
     while (++end < count && order[end].rank == order[begin].rank) {
     }
     if (end - begin > 1 && !std::is_sorted(order + begin, order + end, by_value))
-      std::stable_sort(order + begin, order + end, by_value);
+      std::sort(order + begin, order + end, [&](Ranked a, Ranked b) {
+        return std::pair(values[a.row], a.row) < std::pair(values[b.row], b.row);
+      });
     for (Index i = begin; i < end; ++i) {
       rank += i == begin || by_value(order[i - 1], order[i]);
       order[i].rank = rank;

@@ -11,7 +11,7 @@ namespace protosom {
 namespace {
 
 constexpr double kWeakSilhouette = 0.25;
-// In few dimensions even one Gaussian cloud has silhouettes of 0.3 to 0.55: groups must beat it.
+// In few dimensions even one cloud has silhouettes of 0.3 to 0.6: groups must beat it.
 constexpr double kLeadOverCloud = 0.03;
 constexpr Index kMostCloudPoints = 400;
 constexpr int kClouds = 3;
@@ -60,31 +60,42 @@ double best_ward_silhouette(const Units& units, const Context& context) {
   return *std::max_element(scores.begin(), scores.end());
 }
 
-// Units drawn from the Gaussian that has the covariance of the given ones, as blurred as they are.
-Units gaussian_cloud(const Units& units, Random& random) {
+// Units at the origin, as large and as blurred as the given ones.
+Units empty_cloud(const Units& units) {
   const Index count = std::min(units.count(), kMostCloudPoints);
+  return {{},
+          std::vector<double>(count, 1),
+          std::vector<double>(count, total(units.sizes) / units.count()),
+          std::vector<double>(count, mean_variance(units)),
+          Matrix(count, units.means.cols)};
+}
+
+// A sum of many random multiples of the deviations is Gaussian, with their covariance.
+Units gaussian_cloud(const Units& units, const Columns& columns, Random& random) {
   const Index width = units.means.cols;
-  const double weight = total(units.weights);
-  Units cloud{{},
-              std::vector<double>(count, 1),
-              std::vector<double>(count, total(units.sizes) / units.count()),
-              std::vector<double>(count, mean_variance(units)),
-              Matrix(count, width)};
   Matrix deviations = units.means;
-  const std::vector<double> center = describe_columns(weighted_means(units)).means;
   for (Index u = 0; u < units.count(); ++u)
     for (Index j = 0; j < width; ++j)
-      deviations[u][j] = (deviations[u][j] - center[j]) * std::sqrt(units.weights[u] / weight);
-
-  // A sum of many random multiples of the deviations is Gaussian, with their covariance.
+      deviations[u][j] =
+          (deviations[u][j] - columns.means[j]) * std::sqrt(units.weights[u] / columns.weights[j]);
+  Units cloud = empty_cloud(units);
   std::vector<double> multiples(units.count());
-  for (Index c = 0; c < count; ++c) {
+  for (Index c = 0; c < cloud.count(); ++c) {
     for (double& multiple : multiples)
       multiple = (random.uniform() + random.uniform() - 1) * std::sqrt(6.0);
     simd::kernels<simd::ProductKernels>().add_product(1, width, units.count(),
                                                       {multiples.data(), 0, 1}, deviations[0],
                                                       width, cloud.means[c], width);
   }
+  return cloud;
+}
+
+// Independent columns with the given variances.
+Units uniform_cloud(const Units& units, const Columns& columns, Random& random) {
+  Units cloud = empty_cloud(units);
+  for (Index c = 0; c < cloud.count(); ++c)
+    for (Index j = 0; j < cloud.means.cols; ++j)
+      cloud.means[c][j] = random.uniform() * std::sqrt(12 * columns.variances[j]);
   return cloud;
 }
 
@@ -166,10 +177,14 @@ bool has_natural_groups(const Units& units, double other_silhouette, const Conte
   const double best = std::max(other_silhouette, best_ward_silhouette(units, context));
   if (best < kWeakSilhouette) return false;
   Random random(0);
-  double by_chance = 0;
-  for (int c = 0; c < kClouds; ++c)
-    by_chance += best_ward_silhouette(gaussian_cloud(units, random), context) / kClouds;
-  return best >= by_chance + kLeadOverCloud;
+  const Columns columns = describe_columns(weighted_means(units));
+  for (const auto draw : {gaussian_cloud, uniform_cloud}) {
+    double by_chance = 0;
+    for (int c = 0; c < kClouds; ++c)
+      by_chance += best_ward_silhouette(draw(units, columns, random), context) / kClouds;
+    if (best < by_chance + kLeadOverCloud) return false;
+  }
+  return true;
 }
 
 }  // namespace protosom

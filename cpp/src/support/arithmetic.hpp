@@ -18,8 +18,8 @@ constexpr double square(double x) { return x * x; }
 inline std::vector<Index> increasing_order(const std::vector<double>& values) {
   std::vector<Index> order(values.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](Index a, Index b) { return values[a] < values[b]; });
+  std::sort(order.begin(), order.end(),
+            [&](Index a, Index b) { return std::pair(values[a], a) < std::pair(values[b], b); });
   return order;
 }
 

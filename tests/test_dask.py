@@ -1,0 +1,195 @@
+"""The same estimators on Dask arrays, mostly in worker processes on this machine."""
+
+import os
+import signal
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+
+import protosom as ps
+from protosom import _source
+
+da = pytest.importorskip("dask.array")
+distributed = pytest.importorskip("distributed")
+
+UNEVEN = ((1000, 0, 1, 2500, 0, 499, *[200] * 10), (2, 3))
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "silence_logs": 50,
+    }
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as local,
+        distributed.Client(local, set_as_default=False) as client,
+    ):
+        yield client
+
+
+@pytest.fixture
+def workers(cluster):
+    import dask
+
+    with dask.config.set(scheduler=cluster), cluster.as_current():
+        yield cluster
+
+
+@pytest.fixture
+def threads():
+    import dask
+
+    with dask.config.set(scheduler="threads"):
+        yield
+
+
+@pytest.fixture
+def X(rng):
+    return rng.normal(size=(6000, 5)) * [3, 2, 1, 1, 1] + 3 * rng.integers(
+        3, size=(6000, 1)
+    )
+
+
+@pytest.fixture
+def weights(rng):
+    return np.r_[
+        rng.integers(0, 4, 5800), np.zeros(200)
+    ]  # The last chunk weighs nothing.
+
+
+def test_map_equals_the_one_in_memory(workers, rng, X, weights):
+    X[:900][rng.random((900, 5)) < 0.2] = np.nan
+    lazy, som = da.from_array(X, UNEVEN), ps.SOM(40, n_epochs=4)
+    expected = clone(som).fit(X, sample_weight=weights)
+
+    som.fit(lazy, sample_weight=da.from_array(weights, 700))
+
+    assert_allclose(som.prototypes_, expected.prototypes_, atol=1e-11)
+    assert_allclose(som.history_["rms_error"], expected.history_["rms_error"])
+    assert isinstance(som.labels_, da.Array)
+    assert_array_equal(som.labels_.compute(), expected.labels_)
+    assert_allclose(som.transform(lazy).compute(), expected.transform(X))
+    assert som.score(lazy, sample_weight=weights) == pytest.approx(
+        expected.score(X, sample_weight=weights)
+    )
+
+
+@pytest.mark.parametrize(
+    "options", [{"metric": "cosine"}, {"init": "uniform"}, {"init": "sample"}]
+)
+@pytest.mark.parametrize("dtype", [np.float32, np.int64])
+def test_map_options_and_types(threads, X, options, dtype):
+    X, som = (
+        (X * 100).astype(dtype),
+        ps.SOM((4, 5), n_epochs=2, random_state=0, **options),
+    )
+    expected = clone(som).fit(X).prototypes_
+    assert_allclose(som.fit(da.from_array(X, UNEVEN)).prototypes_, expected, rtol=1e-6)
+    assert som.prototypes_.dtype == expected.dtype
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"transformation": "asinh"},
+        {"method": "likelihood_ratio"},
+        {"representation": "interval"},
+    ],
+)
+def test_super_classes_equal_those_in_memory(threads, monkeypatch, X, weights, options):
+    monkeypatch.setattr(_source, "SAMPLE_ROWS", (1500, 1500))
+    lazy = da.from_array(X, UNEVEN)
+    model = ps.SuperClasses(4, som=ps.SOM((5, 6), n_epochs=3), **options)
+    expected = clone(model).fit(X, sample_weight=weights)
+
+    model.fit(lazy, sample_weight=weights)
+
+    assert model.summary() == expected.summary()
+    assert isinstance(model.labels_, da.Array)
+    assert_array_equal(model.predict(lazy).compute(), expected.labels_)
+    assert_allclose(model.super_classes_.intervals, expected.super_classes_.intervals)
+    assert model.crosstab(X[:, 4] > 3).chi2 == pytest.approx(
+        expected.crosstab(X[:, 4] > 3).chi2
+    )
+    assert_array_equal(
+        model.recut(2, lazy).labels_.compute(), expected.recut(2, X).labels_
+    )
+
+
+def test_same_bits_on_any_number_of_workers(workers, X):
+    import dask
+
+    lazy, model = da.from_array(X, 2000), ps.SuperClasses(3, som=ps.SOM(20, n_epochs=2))
+    on_two = clone(model).fit(lazy)
+    with dask.config.set(scheduler="synchronous"):
+        model.fit(lazy)
+    assert_array_equal(model.som_.prototypes_, on_two.som_.prototypes_)
+    assert_array_equal(model.profiles_, on_two.profiles_)
+
+
+def test_the_table_is_never_gathered(workers, monkeypatch):
+    monkeypatch.setattr(_source, "SAMPLE_ROWS", (1000, 1000))
+    lazy = da.random.default_rng(0).normal(size=(200_000, 8), chunks=(50_000, 8))
+    lazy = lazy.persist()
+    returned = []
+    gather = workers.gather
+
+    def measured(*arguments, **options):
+        results = gather(*arguments, **options)
+        returned.append(len(distributed.protocol.pickle.dumps(results)))
+        return results
+
+    monkeypatch.setattr(workers, "gather", measured)
+    ps.SuperClasses(3, som=ps.SOM(20, n_epochs=2, init="sample")).fit(lazy)
+    assert 0 < sum(returned) < lazy.nbytes / 20
+
+
+def test_a_worker_killed_in_mid_fit(workers, monkeypatch, X):
+    lazy, som = da.from_array(X, 1000).persist(), ps.SOM((4, 5), n_epochs=5)
+    expected = clone(som).fit(lazy).prototypes_
+    victim = next(iter(workers.run(os.getpid).values()))
+    run_epoch, epochs = _source.Remote.total_by_nearest, []
+
+    def kill_at_third(*arguments):
+        epochs.append(None)
+        if len(epochs) == 3:
+            os.kill(victim, signal.SIGKILL)
+        return run_epoch(*arguments)
+
+    monkeypatch.setattr(_source.Remote, "total_by_nearest", kill_at_third)
+    assert_array_equal(som.fit(lazy).prototypes_, expected)
+    assert victim not in workers.run(os.getpid).values()
+
+
+def test_chunks_of_unknown_length(threads, X):
+    lazy = da.from_array(X, 1000)
+    som = ps.SOM((3, 3)).fit(lazy[lazy[:, 0] > 0])
+    assert_allclose(som.prototypes_, ps.SOM((3, 3)).fit(X[X[:, 0] > 0]).prototypes_)
+
+
+def test_errors_name_the_row_in_the_whole_table(threads, X, weights):
+    weights[4321] = -1
+    with pytest.raises(ValueError, match=r"got -1\.0 in row 4321"):
+        ps.SOM().fit(da.from_array(X, UNEVEN), sample_weight=da.from_array(weights))
+    X[3333, 4] = np.inf
+    with pytest.raises(ValueError, match="row 3333, column 4 is infinity"):
+        ps.SOM().fit(da.from_array(X, UNEVEN))
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (
+            ps.SOM(algorithm="online"),
+            "algorithm='online' needs all the rows in one place",
+        ),
+        (ps.DivisiveClustering(), "DivisiveClustering does not take Dask"),
+    ],
+)
+def test_what_needs_all_the_rows_refuses(threads, X, model, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        model.fit(da.from_array(X, 1000))
