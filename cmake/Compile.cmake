@@ -1,0 +1,42 @@
+# The instruction sets, slowest first. Keep the flags in step with cpp/src/simd/isa.cpp. Each set
+# turns the next one off, in case the build inherits -march=native.
+set(protosom_isas baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  list(APPEND protosom_isas avx2 avx512)
+  set(protosom_baseline_flags -mno-avx)
+  set(protosom_avx2_flags -mavx2 -mfma -mno-avx512f)
+  set(protosom_avx512_flags -mfma -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vnni)
+endif()
+
+function(protosom_configure target)
+  set_target_properties(${target} PROPERTIES
+    CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+  target_include_directories(${target} PRIVATE
+    ${PROJECT_SOURCE_DIR}/cpp/include ${PROJECT_SOURCE_DIR}/cpp/src)
+  # An inherited -ffast-math would drop every test for a missing value.
+  if(CMAKE_CXX_FLAGS OR NOT PROJECT_IS_TOP_LEVEL)
+    target_compile_options(${target} PRIVATE -fno-fast-math)
+  endif()
+  # A multiply-add that the compiler fuses would break exact ties: kernels fuse by name.
+  target_compile_options(${target} PRIVATE
+    -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wpedantic
+    $<$<BOOL:${PROTOSOM_WERROR}>:-Werror>)
+endfunction()
+
+# Compiles the sources once per instruction set, as <target>_<set>, and adds them to the target.
+function(protosom_add_kernels target)
+  foreach(isa IN LISTS protosom_isas)
+    set(kernels ${target}_${isa})
+    add_library(${kernels} OBJECT ${ARGN})
+    protosom_configure(${kernels})
+    target_compile_definitions(${kernels} PRIVATE PROTOSOM_ISA=${isa})
+    target_compile_options(${kernels} PRIVATE ${protosom_${isa}_flags})
+    # Link-time optimisation could move one set's instructions into code that all of them run.
+    set_target_properties(${kernels} PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
+    if(NOT isa STREQUAL "baseline")  # clang-tidy checks a file once for each command listed.
+      set_target_properties(${kernels} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    endif()
+    target_sources(${target} PRIVATE $<TARGET_OBJECTS:${kernels}>)
+  endforeach()
+endfunction()
