@@ -5,6 +5,7 @@
 
 #include "linalg/eigenpairs.hpp"
 #include "simd/products.hpp"
+#include "support/borrowed.hpp"
 #include "support/check.hpp"
 #include "support/parallel.hpp"
 
@@ -50,6 +51,9 @@ void check(const GaussianClasses& classes) {
   require(means.rows > 0 && means.cols > 0, "there are no classes or no variables");
   require(scatter.rows == means.rows && scatter.cols == means.cols * means.cols, "each of the ",
           means.rows, " classes needs a ", means.cols, " x ", means.cols, " scatter matrix");
+  require_values(sizes, means.rows, "sizes");
+  require_matrix(means, "means");
+  require_matrix(scatter, "scatter");
   for (Index k = 0; k < means.rows; ++k) {
     require(std::isfinite(sizes[k]) && sizes[k] > 0, "sizes must be positive and finite, got ",
             sizes[k], " for class ", k);

@@ -7,6 +7,7 @@
 #include "agglomerative/spanning_tree.hpp"
 #include "agglomerative/stored.hpp"
 #include "quantize/row_reader.hpp"
+#include "support/borrowed.hpp"
 #include "support/check.hpp"
 
 namespace protosom {
@@ -179,6 +180,7 @@ Matrix linkage(const Rows& rows, const LinkageOptions& options, const Context& c
 Matrix linkage(const Condensed& condensed, const LinkageOptions& options, const Context& context) {
   using namespace agglomerative;
   check(options, condensed.count);
+  require_values(condensed.distances, condensed.count - 1, "distances");
   std::vector<double> weights = read_weights(condensed.weights, condensed.count);
   if (is_spanning_tree(options)) {
     read_distances(condensed, false, 1, nullptr, context);

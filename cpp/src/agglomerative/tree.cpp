@@ -5,6 +5,7 @@
 
 #include "protosom/linkage.hpp"
 #include "support/arithmetic.hpp"
+#include "support/borrowed.hpp"
 #include "support/check.hpp"
 
 namespace protosom {
@@ -50,6 +51,7 @@ Matrix to_tree(const Merges& merges, Index n_leaves) {
 }  // namespace agglomerative
 
 std::vector<Label> cut(MatrixView tree, Index n_clusters) {
+  require_matrix(tree, "the tree");
   require(tree.cols == 4, "a linkage matrix has 4 columns, got ", tree.cols);
   const Index n = tree.rows + 1;
   require(1 <= n_clusters && n_clusters <= n, "n_clusters must be between 1 and the ", n,

@@ -4,6 +4,7 @@
 
 #include "divisive/best_cut.hpp"
 #include "divisive/tree.hpp"
+#include "support/borrowed.hpp"
 #include "support/check.hpp"
 
 namespace protosom {
@@ -71,6 +72,7 @@ std::vector<Label> number_leaves(const Tree& tree) {
 }  // namespace
 
 Division divide(const Rows& rows, const DivisiveOptions& options, const Context& context) {
+  require_weighted_table(rows);
   require(options.n_classes > 0, "the number of classes must be positive, got ", options.n_classes);
   std::vector<bool> present(rows.count);
   for (Index i = 0; i < rows.count; ++i) present[i] = rows.weight(i) > 0;

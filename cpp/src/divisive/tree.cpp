@@ -5,6 +5,7 @@
 #include "divisive/tree.hpp"
 #include "quantize/metric.hpp"
 #include "quantize/row_reader.hpp"
+#include "support/borrowed.hpp"
 #include "support/check.hpp"
 
 namespace protosom {
@@ -68,6 +69,7 @@ bool Question::answer(double value) const {
 
 std::vector<Label> apply_tree(const Tree& tree, const Rows& rows, bool skip_empty,
                               const Context& context) {
+  require_table(rows);
   check_variables(tree.variables, rows.width);
   for (const Split& split : tree.splits) check_question(tree, split.question);
   const std::vector<Index> split_of = splits_by_node(tree);

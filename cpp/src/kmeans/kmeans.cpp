@@ -8,6 +8,7 @@
 #include "quantize/metric.hpp"
 #include "quantize/placement.hpp"
 #include "quantize/row_reader.hpp"
+#include "support/borrowed.hpp"
 #include "support/check.hpp"
 
 namespace protosom {
@@ -18,6 +19,7 @@ double sum_of(const std::vector<double>& values) {
 }
 
 void require_plain(const Rows& rows) {
+  require_weighted_table(rows);
   require(!rows.allow_gaps && !rows.unit_length, "k-means takes neither gaps nor unit-length rows");
 }
 

@@ -2,6 +2,7 @@
 
 #include "quantize/searcher.hpp"
 #include "quantize/totals.hpp"
+#include "support/borrowed.hpp"
 #include "support/check.hpp"
 
 namespace protosom {
@@ -24,6 +25,8 @@ const double* weights_from(const Rows& rows, Index first) {
 
 Totals accumulate(const Rows& rows, const Label* labels, Index n_classes,
                   const TotalsOptions& options, const Context& context) {
+  require_table(rows);
+  require_matrix(options.centers, "centers");
   require(n_classes > 0, "n_classes must be positive, got ", n_classes);
   if (options.squares || options.scatter)
     require(options.centers.rows == n_classes && options.centers.cols == rows.width,
@@ -38,6 +41,7 @@ Totals accumulate(const Rows& rows, const Label* labels, Index n_classes,
       context, Chunks(rows.count, cycles, std::max(kBlockRows, kFewestRowsPerClass * n_classes)),
       [&] { return Totals(n_classes, rows.width, options); }, [&] { return RowReader(rows); },
       [&](Span span, RowReader& reader, Totals& part) {
+        require_weights(rows, span.begin, span.end);
         for (Index i = span.begin; labels && i < span.end; ++i) require_label(labels, i, n_classes);
         reader.for_blocks(span, [&](const Block& block, Index first) {
           add_block(part, block, labels ? labels + first : first_class, weights_from(rows, first),
@@ -60,11 +64,13 @@ void Summary::clear() {
 Summary summarise(const Rows& rows, MatrixView prototypes, Metric metric, Label* labels,
                   const Context& context) {
   const Codebook codebook(prototypes, metric, rows);
+  require_values(labels, rows.count, "labels");
   return fold_chunks(
       context, Chunks(rows.count, codebook.cycles_per_row(), fewest_rows_searched(prototypes)),
       [&] { return Summary{Totals(prototypes.rows, rows.width)}; },
       [&] { return std::pair(RowReader(as_compared(rows, metric)), Searcher(codebook)); },
       [&](Span span, std::pair<RowReader, Searcher>& scratch, Summary& part) {
+        require_weights(rows, span.begin, span.end);
         Searcher& searcher = scratch.second;
         scratch.first.for_blocks(span, [&](const Block& block, Index first) {
           Label best[kBlockRows];
@@ -102,6 +108,10 @@ Columns describe_columns(const std::function<Totals(const TotalsOptions&)>& tota
 }
 
 double squared_error(const Totals& totals, MatrixView prototypes, const Columns& columns) {
+  require_matrix(prototypes, "prototypes");
+  require(prototypes.rows == totals.sums.rows && prototypes.cols == totals.sums.cols &&
+              prototypes.cols == static_cast<Index>(columns.means.size()),
+          "prototypes, totals and columns must agree in shape");
   // Around the columns' means c: |x - m|^2 = |x - c|^2 - 2 (x - c).(m - c) + |m - c|^2.
   double sum = 0;
   for (Index j = 0; j < prototypes.cols; ++j) sum += columns.weights[j] * columns.variances[j];

@@ -5,6 +5,7 @@
 
 #include "quantize/metric.hpp"
 #include "support/arithmetic.hpp"
+#include "support/borrowed.hpp"
 
 namespace protosom {
 namespace {
@@ -23,6 +24,7 @@ constexpr Index kFewestCoarse = 32;
 
 Codebook::Codebook(MatrixView prototypes, Metric metric, const Rows& rows)
     : prototypes_(as_compared(prototypes, rows.width, metric)), metric_(metric) {
+  require_table(rows);
   if (rows.count < kFewestRowsToPack || rows.width > kWidestFiltered || !choose_frame()) return;
   packed_.width = rows.width;
   choose_sides();

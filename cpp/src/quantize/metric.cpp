@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "quantize/row_reader.hpp"
+#include "support/borrowed.hpp"
 #include "support/check.hpp"
 
 namespace protosom {
@@ -33,6 +34,7 @@ Rows as_compared(Rows rows, Metric metric) {
 }
 
 Matrix as_compared(MatrixView prototypes, Index width, Metric metric) {
+  require_matrix(prototypes, "prototypes");
   require(prototypes.rows > 0, "there are no prototypes");
   require(prototypes.rows <= INT32_MAX, "there are too many prototypes: ", prototypes.rows);
   require(prototypes.cols == width, "the rows have ", width, " columns but the prototypes have ",

@@ -1,6 +1,7 @@
 #include "protosom/nearest.hpp"
 
 #include "quantize/searcher.hpp"
+#include "support/borrowed.hpp"
 
 namespace protosom {
 
@@ -29,6 +30,8 @@ Nearest nearest(const Rows& rows, MatrixView prototypes, const NearestOptions& o
 template <class Real>
 void distances(const Rows& rows, MatrixView prototypes, Metric metric, Real* out,
                const Context& context) {
+  require_table(rows);
+  require_values(out, rows.count, "out");
   const Index count = prototypes.rows;
   const Index width = rows.width;
   const auto tiles = in_tiles(as_compared(prototypes, width, metric), simd::kMostDoubleLanes);

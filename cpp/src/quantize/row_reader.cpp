@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "support/borrowed.hpp"
 #include "support/check.hpp"
 
 namespace protosom {
@@ -56,7 +57,7 @@ bool scale_to_unit_length(double* values, Index width) {
 
 RowReader::RowReader(const Rows& rows)
     : rows_(rows), kernels_(simd::kernels<simd::BlockKernels>()) {
-  require(rows.width > 0, "the table has no columns");
+  require_table(rows);
   shift_ = repeated(rows.shift, rows.width, 0);
   scale_ = repeated(rows.scale, rows.width, 1);
   values_.resize(kBlockRows * rows.width + simd::kMostDoubleLanes);

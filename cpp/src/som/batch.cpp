@@ -100,6 +100,7 @@ void update_som(Matrix& prototypes, const Totals& totals, const Grid& grid,
   require(prototypes.rows == grid.size() && totals.sums.rows == grid.size() &&
               totals.sums.cols == width,
           "prototypes and totals must both have a row for each of the ", grid.size(), " units");
+  require(sigma >= 0 && std::isfinite(sigma), "sigma must be finite and at least 0, got ", sigma);
   const auto smooth = neighborhood == Neighborhood::gaussian ? smooth_gaussian : smooth_bubble;
   const Matrix smoothed = smooth(sums_and_weights(totals), grid, sigma, context);
   const Index weight_step = totals.observed.empty() ? 0 : 1;

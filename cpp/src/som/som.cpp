@@ -9,6 +9,7 @@
 #include "som/online.hpp"
 #include "som/start.hpp"
 #include "support/arithmetic.hpp"
+#include "support/borrowed.hpp"
 #include "support/check.hpp"
 
 namespace protosom {
@@ -94,6 +95,8 @@ Som train_som(const Rows& rows, const SomOptions& options, const Context& contex
 Som train_som(const RemoteRows& rows, const SomOptions& options, const Context& context) {
   require(options.algorithm == SomAlgorithm::batch,
           "algorithm='online' needs all the rows in one place: use 'batch'");
+  require(rows.total && rows.total_by_nearest, "remote rows need total and total_by_nearest");
+  require_weighted_table(rows.sample);
   const Metric metric = options.metric;
   const Columns columns =
       describe_columns([&](const TotalsOptions& wanted) { return rows.total(wanted, metric); });

@@ -4,6 +4,7 @@
 
 #include "divisive/tree.hpp"
 #include "superclasses/separate.hpp"
+#include "support/borrowed.hpp"
 #include "support/check.hpp"
 
 namespace protosom {
@@ -145,6 +146,8 @@ class Grower {
 
 Rules find_rules(const Rows& rows, const Label* labels, Index n_classes, const RuleOptions& options,
                  const Context& context) {
+  require_weighted_table(rows);
+  require_values(labels, rows.count, "labels");
   require(n_classes > 0, "n_classes must be positive, got ", n_classes);
   std::vector<bool> kept(rows.count);
   for (Index i = 0; i < rows.count; ++i) {

@@ -3,6 +3,7 @@
 #include "superclasses/class_count.hpp"
 #include "superclasses/hierarchy.hpp"
 #include "support/arithmetic.hpp"
+#include "support/borrowed.hpp"
 #include "support/check.hpp"
 
 namespace protosom {
@@ -16,9 +17,14 @@ bool is_divisive(Hierarchy hierarchy) {
 
 void check(const MicroClasses& micro, MatrixView prototypes, const Grid& grid,
            const SuperClassOptions& options) {
-  require(prototypes.rows == grid.size() && micro.means.rows == grid.size() &&
-              micro.means.cols == prototypes.cols,
-          "there must be a prototype and a micro-class, of the same width, for each of the ",
+  require_matrix(prototypes, "prototypes");
+  const auto n_units = static_cast<std::size_t>(grid.size());
+  bool fits = prototypes.rows == grid.size() && micro.counts.size() == n_units &&
+              micro.weights.size() == n_units;
+  for (const Matrix* part :
+       {&micro.observed, &micro.means, &micro.variances, &micro.lows, &micro.highs})
+    fits &= part->rows == grid.size() && part->cols == prototypes.cols;
+  require(fits, "there must be a prototype and a micro-class, of the same width, for each of the ",
           grid.size(), " units");
   require(options.n_classes >= 0 && options.n_classes <= kMostClasses, "n_classes must be at most ",
           kMostClasses, ", got ", options.n_classes);
