@@ -1,0 +1,154 @@
+#include "protosom/linkage.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "protosom/likelihood_ratio.hpp"
+#include "protosom/micro_classes.hpp"
+#include "tables.hpp"
+
+namespace protosom::test {
+namespace {
+
+using Method = LinkageMethod;
+constexpr Method kMethods[] = {Method::single,   Method::complete, Method::average,
+                               Method::weighted, Method::centroid, Method::median,
+                               Method::ward,     Method::flexible, Method::custom};
+
+LinkageOptions by(Method method, LinkageMetric metric = LinkageMetric::euclidean) {
+  LinkageOptions options;
+  options.method = method;
+  options.metric = metric;
+  return options;
+}
+
+Matrix square_distances(const Matrix& table, Metric metric = Metric::euclidean) {
+  Matrix square(table.rows, table.rows);
+  distances(Rows(table), table, metric, square.values.data());
+  return square;
+}
+
+/// From the union of A and B, of sizes a and b, to C.
+double recurrence(Method method, double ac, double bc, double ab, double a, double b, double c) {
+  const auto root = [&](double of_ac, double of_bc, double of_ab) {
+    return std::sqrt(std::max(0.0, of_ac * ac * ac + of_bc * bc * bc - of_ab * ab * ab));
+  };
+  const double n = a + b;
+  if (method == Method::single) return std::min(ac, bc);
+  if (method == Method::complete) return std::max(ac, bc);
+  if (method == Method::average) return (a * ac + b * bc) / n;
+  if (method == Method::centroid) return root(a / n, b / n, a * b / (n * n));
+  if (method == Method::median) return root(0.5, 0.5, 0.25);
+  if (method == Method::ward) return root((a + c) / (n + c), (b + c) / (n + c), c / (n + c));
+  if (method == Method::flexible) return 0.625 * (ac + bc) - 0.25 * ab;
+  return (ac + bc) / 2;
+}
+
+/// Replays the tree: each merge must join a closest pair, at its dissimilarity. Ties may go any
+/// way.
+void check_tree(const Matrix& tree, const Matrix& leaves, Method method) {
+  const Index n = leaves.rows;
+  CHECK(tree.rows == n - 1);
+  Matrix d(2 * n, 2 * n);
+  for (Index i = 0; i < n; ++i) std::copy_n(leaves[i], n, d[i]);
+  std::vector<double> sizes(n, 1);
+  std::vector<Label> live = cycle(n, n);
+  for (Index step = 0; step < n - 1; ++step) {
+    const auto a = static_cast<Label>(tree[step][0]);
+    const auto b = static_cast<Label>(tree[step][1]);
+    double least = kInfinite;
+    for (const Label i : live) {
+      for (const Label j : live) least = i < j && d[i][j] < least ? d[i][j] : least;
+    }
+    CHECK(close(d[a][b], least, 1e-7) && close(tree[step][2], least, 1e-7));
+    live.erase(std::remove_if(live.begin(), live.end(), [&](Label i) { return i == a || i == b; }),
+               live.end());
+    for (const Label c : live) {
+      d[c][n + step] = d[n + step][c] =
+          recurrence(method, d[a][c], d[b][c], d[a][b], sizes[a], sizes[b], sizes[c]);
+    }
+    sizes.push_back(sizes[a] + sizes[b]);
+    live.push_back(static_cast<Label>(n + step));
+    CHECK(tree[step][3] == sizes.back());
+  }
+  CHECK(live.size() == 1);
+}
+
+TEST(linkage_always_merges_a_closest_pair) {
+  for (const Matrix& whole : awkward_tables()) {
+    const Matrix table = head(whole, 70);
+    const Matrix square = square_distances(table);
+    std::vector<double> pairs;
+    for (Index i = 0; i < table.rows; ++i)
+      pairs.insert(pairs.end(), square[i] + i + 1, square[i + 1]);
+    for (const Method method : kMethods) {
+      check_tree(linkage(Rows(table), by(method)), square, method);
+      check_tree(linkage(Condensed{pairs.data(), table.rows}, by(method)), square, method);
+    }
+    check_tree(linkage(Rows(table), by(Method::average, LinkageMetric::manhattan)),
+               square_distances(table, Metric::manhattan), Method::average);
+  }
+}
+
+TEST(large_linkages_find_the_groups) {
+  for (const Index width : {2, 20}) {
+    const Matrix table = groups(700, width, 5);
+    for (const Method method : kMethods)
+      CHECK(cut(linkage(Rows(table), by(method)), 5) == cycle(700, 5));
+  }
+}
+
+TEST(connected_linkage_cuts_a_chain_into_runs) {
+  const Matrix table = noise(60, 3);
+  for (const Method method : kMethods) {
+    LinkageOptions options = by(method);
+    options.connectivity.emplace();
+    for (Index i = 1; i < 60; ++i) options.connectivity->push_back({i, i - 1});
+    const auto labels = cut(linkage(Rows(table), options), 7);
+    CHECK(std::is_sorted(labels.begin(), labels.end()) && labels.back() == 6);
+  }
+}
+
+TEST(likelihood_ratio_of_two_classes_is_the_square_of_welchs_t) {
+  const double sizes[] = {5, 10}, means[] = {1, 4}, scatter[] = {8, 27};
+  const Matrix tree = likelihood_ratio_linkage({sizes, {means, 2, 1}, {scatter, 2, 1}}, {0.0, {}});
+  CHECK(close(tree[0][2], 3.0 * 3 / (8.0 / 4 / 5 + 27.0 / 9 / 10)));
+}
+
+TEST(likelihood_ratio_links_the_classes_of_awkward_tables) {
+  for (const Matrix& table : awkward_tables()) {
+    const Index count = std::min<Index>(table.rows, 12);
+    const auto micro =
+        micro_classes(Rows(table), cycle(table.rows, count).data(), count, {0, true});
+    const Matrix tree =
+        likelihood_ratio_linkage({micro.weights.data(), micro.means, micro.scatter});
+    CHECK(all_finite(tree.values));
+    CHECK(cut(tree, count) == cycle(count, count));
+  }
+}
+
+TEST(linkage_refuses_bad_arguments) {
+  const Matrix table = noise(3, 1);
+  const Rows rows(table);
+  const double pairs[] = {1, -1, 2};
+  LinkageOptions options = by(Method::flexible);
+  options.beta = 1;
+  CHECK_REFUSED("beta", linkage(rows, options));
+  options = by(Method::ward);
+  options.connectivity = std::vector<Edge>{{0, 3}};
+  CHECK_REFUSED("connectivity", linkage(rows, options));
+  CHECK_REFUSED("uclidean", linkage(rows, by(Method::ward, LinkageMetric::cosine)));
+  CHECK_REFUSED("-1", linkage(Condensed{pairs, 3}));
+  CHECK_REFUSED("no rows", linkage(Condensed{pairs, 0}));
+  CHECK_REFUSED("distances", linkage(Condensed{nullptr, 3}));
+  CHECK_REFUSED("n_clusters", cut(linkage(rows), 4));
+  CHECK_REFUSED("4 columns", cut(table, 1));
+  CHECK_REFUSED("row 0", cut(Matrix(2, 4, 9), 1));
+  CHECK_REFUSED("tree", cut(MatrixView{nullptr, 2, 4}, 1));
+  CHECK_REFUSED("no classes", likelihood_ratio_linkage({}));
+  CHECK_REFUSED("sizes", likelihood_ratio_linkage({pairs, table, table}));
+  CHECK_REFUSED("sizes", likelihood_ratio_linkage({nullptr, table, table}));
+}
+
+}  // namespace
+}  // namespace protosom::test
