@@ -1,8 +1,17 @@
 """Dietary patterns of US women: a weighted survey table in, explained classes out."""
 
+from pathlib import Path
+
 import protosom as ps
 
 ps.show_config()
 diet = ps.datasets.load_diet()
 model = ps.SuperClasses().fit(diet.data, sample_weight=diet.weight)
 print(f"\n{model.summary()}\n\n{model.crosstab(diet.group)}")
+
+page = Path("build/diet.html")
+page.parent.mkdir(exist_ok=True)
+model.report(
+    page, diet.data, diet.group, title="Dietary patterns of US women", units=diet.units
+)
+print(f"\nThe report is in {page}: open it in a browser.")

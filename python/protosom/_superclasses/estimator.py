@@ -1,5 +1,6 @@
 """The estimator for the main job."""
 
+import os
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
@@ -17,6 +18,7 @@ from protosom import _core
 from protosom._arguments import check_flag, check_number, check_threads, check_weights
 from protosom._chunks import kept
 from protosom._crosstab import Crosstab, cross
+from protosom._display import NotebookMixin
 from protosom._inputs import check_row_weights, naming_columns
 from protosom._labels import count_labels, look_up
 from protosom._som import SOM
@@ -31,7 +33,7 @@ from protosom._variables import coded_names, learn_variables, read_variables
 N_DISCRIMINANT = 8
 
 
-class SuperClasses(ClusterMixin, BaseEstimator):
+class SuperClasses(NotebookMixin, ClusterMixin, BaseEstimator):
     """A few explained classes from a table of numbers and categories, with gaps.
 
     A map reduces the rows to micro-classes, a hierarchy joins those, and each class
@@ -308,6 +310,36 @@ class SuperClasses(ClusterMixin, BaseEstimator):
         """Return each class's size, rule and profile, and how far to trust them."""
         check_is_fitted(self)
         return summarise(self)
+
+    def report(
+        self,
+        path: str | os.PathLike[str],
+        X: Table,
+        external: Table = None,
+        *,
+        title: str | None = None,
+        units: Mapping[str, str] | None = None,
+        n_bootstrap: int | None = None,
+    ) -> None:
+        """Write one self-contained HTML page that explains the classes to anyone.
+
+        Parameters
+        ----------
+        path : str or path-like
+        X : array-like or frame
+            The table that the model was fitted on. Its weights are remembered.
+        external : column, frame of columns or None, default=None
+            Categories or numbers to compare the classes with, a value per row of `X`.
+        title : str or None, default=None
+        units : dict or None, default=None
+            The unit of measure of any variable, by name.
+        n_bootstrap : int or None, default=None
+            Samples of full size that test the classes' stability; 0 skips the test.
+            None fits a budget: 20 to 100 samples, smaller than a very long table.
+        """
+        from protosom._report import write_report
+
+        write_report(self, path, X, external, title, units, n_bootstrap)
 
     def _read(self, X: Table) -> Floats:
         check_is_fitted(self)

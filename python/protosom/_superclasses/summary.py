@@ -29,12 +29,12 @@ def summarise(model: "SuperClasses") -> str:
 def overview(model: "SuperClasses") -> list[str]:
     """Return sentences on what was classed, and how well."""
     n_rows = len(model.labels_)
-    classes = _count(model.n_classes_, "class", "classes")
-    variables = _count(len(model.tree_.variables), "variable", "variables")
+    classes = counted(model.n_classes_, "class", "classes")
+    variables = counted(len(model.tree_.variables), "variable", "variables")
     height, width = model.som_.grid_.shape
     agreeing = f"{model.rule_agreement_:.0%} of the rows"
     sentences = [
-        f"{classes} of {_count(n_rows, 'row', 'rows')} and {variables}, from a "
+        f"{classes} of {counted(n_rows, 'row', 'rows')} and {variables}, from a "
         f"{height}×{width} map by the {model.method.replace('_', ' ')} method.",
         f"They explain {model.explained_inertia_:.1%} of the rows' inertia (variance).",
         f"The rules only describe the classes: they fit {agreeing}."
@@ -42,7 +42,7 @@ def overview(model: "SuperClasses") -> list[str]:
         else f"The rules define the classes; the map agrees with them on {agreeing}.",
     ]
     if unclassed := n_rows - int(model.class_counts_.sum()):
-        rows = _count(unclassed, "row", "rows")
+        rows = counted(unclassed, "row", "rows")
         sentences.append(f"Left without a class, for lack of any value: {rows}.")
     return sentences
 
@@ -59,17 +59,22 @@ def caveat(model: "SuperClasses") -> str:
 
 def class_size(model: "SuperClasses", k: int) -> str:
     count, weights = model.class_counts_[k], model.super_classes_.weights
-    text = f"{_count(count, 'row', 'rows')} ({count / model.class_counts_.sum():.1%})"
+    text = f"{counted(count, 'row', 'rows')} ({count / model.class_counts_.sum():.1%})"
     if model.sample_weight_ is None:
         return text
     share = weights[k] / weights.sum()
     return f"{text}, weighted {format_number(weights[k])} ({share:.1%})"
 
 
-def format_number(value: float) -> str:
-    """Three significant digits, or all that come before the decimal point."""
+def format_number(value: float, step: float = 0) -> str:
+    """Three significant digits, or all that come before the decimal point.
+
+    It has more if they are needed to show a difference of `step`.
+    """
     if np.isnan(value):
         return "-"
+    if 1e-12 * abs(value) < step < min(1, abs(value) / 100):
+        return f"{value:,.{int(np.ceil(-np.log10(step)))}f}"
     return (
         f"{value:,.0f}"
         if 100 <= abs(value) < 1e15
@@ -77,18 +82,32 @@ def format_number(value: float) -> str:
     )
 
 
-def _count(number: int, one: str, many: str) -> str:
+def counted(number: int, one: str, many: str) -> str:
     return f"{number:,} {one if number == 1 else many}"
+
+
+def format_means(model: "SuperClasses", means: pd.DataFrame) -> pd.DataFrame:
+    """Turn means into text. Their index is positions among the encoded columns."""
+    encoding = model.encoding_
+    is_share = np.array([v.categorical for v in encoding.variables])[encoding.owners]
+    is_share = is_share[means.index]
+    # A pressure of 1,013.2 ± 0.3 needs more than three digits.
+    classes = model.super_classes_
+    within = np.sqrt(np.nanmax(classes.variances, axis=0))
+    between = np.nanmax(classes.means, axis=0) - np.nanmin(classes.means, axis=0)
+    steps = np.maximum(within, between)[means.index, None] / 10
+    texts = np.frompyfunc(format_number, 2, 1)(means.to_numpy(), steps)
+    cells = pd.DataFrame(texts, means.index, means.columns)
+    cells.loc[is_share] = means.loc[is_share].map(
+        lambda share: "-" if np.isnan(share) else f"{share:.0%}"
+    )
+    return cells
 
 
 def _profiles(model: "SuperClasses") -> str:
     encoding, power = model.encoding_, model.discriminant_power_
     means = model.profiles_.T.assign(all=model.overall_profile_)
-    is_share = np.array([v.categorical for v in encoding.variables])[encoding.owners]
-    cells = means.map(format_number)
-    cells.loc[is_share] = means.loc[is_share].map(
-        lambda share: "-" if np.isnan(share) else f"{share:.0%}"
-    )
+    cells = format_means(model, means.reset_index(drop=True)).set_axis(means.index)
     separation = power[[encoding.variables[owner].name for owner in encoding.owners]]
     cells["η²"] = separation.map("{:.2f}".format).to_numpy()
     cells = cells.iloc[np.argsort(-separation.to_numpy(), kind="stable")]

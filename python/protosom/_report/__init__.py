@@ -1,0 +1,5 @@
+"""A fitted model as HTML: the report, and the view in a notebook."""
+
+from protosom._report.page import write_report
+
+__all__ = ["write_report"]

@@ -1,0 +1,37 @@
+"""A fitted model at a glance, for a notebook. It needs no table and no script."""
+
+from sklearn.base import BaseEstimator
+
+from protosom import plot
+from protosom._divisive import DivisiveClustering
+from protosom._labels import count_labels
+from protosom._report import profiles
+from protosom._report.pictures import picture
+from protosom._report.rendering import render
+from protosom._som import SOM
+from protosom._superclasses import SuperClasses
+from protosom._superclasses.summary import caveat, class_size, counted, overview
+
+
+def describe(model: BaseEstimator) -> str:
+    """Return the HTML of a fitted `SuperClasses`, `DivisiveClustering` or `SOM`."""
+    if isinstance(model, SOM):
+        return render("notebook.html", model=model, map=picture(plot.u_matrix, model))
+    if isinstance(model, DivisiveClustering):
+        counts = count_labels(model.labels_, model.n_clusters_)
+        sizes = [counted(count, "row", "rows") for count in counts]
+        explained = model.explained_inertia_[-1]
+        text, table = [f"The rules explain {explained:.1%} of the inertia."], None
+    else:
+        assert isinstance(model, SuperClasses)
+        sizes = [class_size(model, k) for k in range(model.n_classes_)]
+        text = [*overview(model), caveat(model)]
+        table = profiles.class_table(model, profiles.ranked_columns(model, None))
+    return render(
+        "notebook.html",
+        model=model,
+        text=text,
+        sizes=sizes,
+        colors=plot.class_colors(len(sizes)),
+        table=table,
+    )

@@ -1,0 +1,151 @@
+"""The report: all that its template shows."""
+
+import os
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from protosom import plot, quality
+from protosom._arguments import check_integer
+from protosom._config import __version__
+from protosom._output import whole_file
+from protosom._report import profiles
+from protosom._report.pictures import Picture, bare_star, class_map, picture
+from protosom._report.rendering import render
+from protosom._report.settings import settings_of
+from protosom._robustness import Robustness, robustness
+from protosom._superclasses import SuperClasses
+from protosom._superclasses.summary import caveat
+from protosom._types import Table
+from protosom.plot._models import Column, Units, class_shares, interval_words
+from protosom.plot._tree import MOST_LEAVES
+
+MOST_STARS = 24
+MOST_EXTERNAL = 12
+
+# The bootstrap's budget, in rows × units × (columns + 8) over all its samples. It
+# counts work, not time, so that a page is the same on every machine.
+BUDGET = 1e10
+FEWEST_SAMPLES, MOST_SAMPLES = 20, 100
+FEWEST_ROWS = 5_000
+
+
+def write_report(
+    model: SuperClasses,
+    path: str | os.PathLike[str],
+    X: Table,
+    external: Table,
+    title: str | None,
+    units: Units,
+    n_bootstrap: int | None,
+) -> None:
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"path must name a file, got {path!r:.80}")
+    if not isinstance(title, str | None):
+        raise TypeError(f"title must be text or None, got {title!r:.80}")
+    if n_bootstrap is not None and check_integer("n_bootstrap", n_bootstrap, 0) == 1:
+        raise ValueError("n_bootstrap must be 0 or at least 2, got 1")
+    model._recall(X, "report")
+    columns = profiles.ranked_columns(model, units)
+    with whole_file(path) as file:  # First, so that a bad path fails before the work.
+        externals = _externals(model, external, units)
+        assessment = quality.assess(model, X, model.sample_weight_)
+        bootstrap = _bootstrap(model, X, n_bootstrap)
+        page = render(
+            "report.html",
+            model=model,
+            title=title,
+            units=units or {},
+            version=__version__,
+            caveat=caveat(model),
+            classes=_classes(model, columns, units, bootstrap),
+            band=interval_words(model.super_classes_),
+            table=profiles.class_table(model, columns),
+            externals=externals,
+            assessment=assessment,
+            bootstrap=bootstrap,
+            settings=settings_of(model),
+            **_figures(model, columns, units),
+        )
+        file.write(page.encode())
+
+
+def bootstrap_plan(n_rows: int, n_units: int, n_columns: int) -> tuple[int, int]:
+    """Return the number of samples and the most rows in each that fit the budget."""
+    affordable = int(BUDGET / (n_units * (n_columns + 8)))
+    max_rows = max(int(round(affordable / FEWEST_SAMPLES, -3)), FEWEST_ROWS)
+    n_samples = affordable // min(n_rows, max_rows)
+    return int(np.clip(n_samples, FEWEST_SAMPLES, MOST_SAMPLES)), max_rows
+
+
+def _bootstrap(
+    model: SuperClasses, X: Table, n_bootstrap: int | None
+) -> Robustness | None:
+    if n_bootstrap is not None:
+        return robustness(model, X, n_bootstrap) if n_bootstrap else None
+    n_bootstrap, max_rows = bootstrap_plan(
+        len(model.labels_), *model.som_.prototypes_.shape
+    )
+    return robustness(model, X, n_bootstrap, max_rows=max_rows)
+
+
+def _classes(
+    model: SuperClasses,
+    columns: list[Column],
+    units: Units,
+    bootstrap: Robustness | None,
+) -> list[dict[str, Any]]:
+    stability = None if bootstrap is None else bootstrap.classes
+    shares, colors = class_shares(model), plot.class_colors(model.n_classes_)
+    return [
+        {
+            "color": colors[k],
+            "share": shares[k],
+            "count": model.class_counts_[k],
+            "rule": rule,
+            "traits": profiles.traits(model, columns, k) if k < MOST_STARS else [],
+            "star": bare_star(model, k, units) if k < MOST_STARS else None,
+            "stability": None if stability is None else stability.loc[k].to_dict(),
+        }
+        for k, rule in enumerate(model.rules_)
+    ]
+
+
+def _figures(
+    model: SuperClasses, columns: list[Column], units: Units
+) -> dict[str, Any]:
+    image, cells = class_map(model)
+    has_tree = 1 < model.n_classes_ <= MOST_LEAVES
+    return {
+        "map": image,
+        "overlay": cells | profiles.unit_data(model, columns),
+        "u_matrix": picture(plot.u_matrix, model),
+        "tree": picture(plot.tree, model, units=units) if has_tree else None,
+        "curve": picture(plot.inertia_curve, model),
+    }
+
+
+def _externals(
+    model: SuperClasses, external: Table, units: Units
+) -> list[tuple[str, Picture, Picture]]:
+    """Return each external variable's name, and its plots by class and on the map."""
+    if external is None:
+        return []
+    external = getattr(external, "to_pandas", lambda: external)()
+    if isinstance(external, pd.DataFrame):
+        variables = [column for _, column in external.items()]
+    else:
+        variables = [external]
+    if len(variables) > MOST_EXTERNAL:
+        raise ValueError(
+            f"external has {len(variables)} columns, over the limit of {MOST_EXTERNAL}"
+        )
+    return [
+        (
+            str(getattr(values, "name", None) or "an external variable"),
+            picture(plot.external, model, values, units=units),
+            picture(plot.external_map, model, values, units=units),
+        )
+        for values in variables
+    ]

@@ -1,0 +1,32 @@
+"""The templates. All that they are given is escaped."""
+
+import re
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from protosom._superclasses.summary import counted, format_number
+from protosom.plot._text import percent
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(counted=counted, number=format_number, percent=percent)
+    return environment
+
+
+def render(template: str, **values: Any) -> str:
+    return printable(_environment().get_template(template).render(values))
+
+
+def printable(text: str) -> str:
+    """Replace the characters that XML or UTF-8 cannot hold."""
+    return re.sub("[\0-\b\v\f\x0e-\x1f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)

@@ -1,0 +1,176 @@
+"""The report's contents. How it looks and behaves is in test_report_browser.py."""
+
+import html
+import re
+
+import matplotlib
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import config_context
+from sklearn.exceptions import NotFittedError
+
+from protosom import SOM, DivisiveClustering, SuperClasses, quality
+from protosom._report import page as report_page
+from protosom._report.notebook import describe
+
+
+def words(markup):
+    visible = re.sub(r"<(script|style).*?</\1>|<[^>]+>", " ", markup, flags=re.S)
+    return " ".join(html.unescape(visible).split())
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(model, *arguments, **options):
+        model.report(tmp_path / "page.html", *arguments, **options)
+        return (tmp_path / "page.html").read_text(encoding="utf-8")
+
+    return write
+
+
+@pytest.fixture
+def small(rng):
+    X = pd.DataFrame(rng.normal(size=(80, 3)), columns=["a", "b", "c"])
+    return SuperClasses(2, som=SOM((3, 4))).fit(X), X
+
+
+def test_diet_page_gives_the_models_figures_in_order(diet, write):
+    model = SuperClasses(3).fit(diet.data, sample_weight=diet.weight)
+    external = diet.frame[["age", "income_ratio"]]
+    page = write(model, diet.data, external, units=diet.units, n_bootstrap=4)
+    stability = quality.robustness(model, diet.data, 4).classes
+
+    assert re.findall("<h2>(.*?)</h2>", page) == [
+        "The classes",
+        "The map",
+        "The tree",
+        "The classes and age",
+        "The classes and income_ratio",
+        "How far to trust this",
+        "Settings",
+    ]
+    cards = [words(card) for card in re.findall("<article.*?</article>", page, re.S)]
+    assert len(cards) == 3
+    for k, card in enumerate(cards):
+        rows = model.labels_ == k
+        share = diet.weight[rows].sum() / diet.weight.sum()
+        assert card.startswith(f"Class {k} {share:.0%} · {rows.sum():,} rows")
+        for condition in model.rules_[k].conditions:
+            assert f"{condition} {diet.units[condition.variable.name]}" in card
+        jaccard, verdict = stability.loc[k]
+        assert f"{verdict.capitalize()} {jaccard:.0%} overlap" in card
+    oils = [
+        np.average(diet.data.oils, weights=diet.weight * (model.labels_ == k))
+        for k in range(3)
+    ]
+    assert "oils (g) {:.1f} {:.1f} {:.1f}".format(*oils) in words(page)
+    assert "no natural groups" in words(page)
+    assert quality.assess(model, diet.data, diet.weight).verdict in words(page)
+
+
+def test_a_long_table_gets_smaller_samples_and_the_page_says_so(
+    small, write, monkeypatch
+):
+    monkeypatch.setattr(report_page, "BUDGET", 1000)
+    monkeypatch.setattr(report_page, "FEWEST_ROWS", 30)
+    text = words(write(*small))
+    assert "20 samples of 30 rows, drawn at random with replacement from the 80" in text
+
+
+@pytest.mark.parametrize(
+    ("shape", "plan"),
+    [
+        ((4368, 323, 16), (100, 4368)),
+        ((19_225, 704, 7), (49, 19_225)),
+        ((500_000, 1600, 16), (20, 13_000)),
+        ((500_000, 1600, 1000), (20, 5000)),
+    ],
+)
+def test_bootstrap_budget(shape, plan):
+    n_samples, max_rows = report_page.bootstrap_plan(*shape)
+    assert (n_samples, min(max_rows, shape[0])) == plan
+
+
+def test_same_bytes_whatever_the_users_plot_style(small, write):
+    first = write(*small, n_bootstrap=2)
+    with matplotlib.rc_context({"figure.facecolor": "black", "savefig.bbox": "tight"}):
+        assert write(*small, n_bootstrap=2) == first
+        assert matplotlib.rcParams["figure.facecolor"] == "black"
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        np.ones((1, 1)),
+        np.ones((9, 2)),
+        np.array([[0.0], [1], [np.nan], [5], [6]]),
+        pd.DataFrame({"kind": list("aabbcc")}),
+    ],
+    ids=["one row", "constant", "an empty row", "one category"],
+)
+def test_degenerate_tables(X, write):
+    text = words(write(SuperClasses().fit(X), X, n_bootstrap=3))
+    assert "Class 0" in text
+    assert not re.search(r"\b(nan|inf|None rows)\b", text)
+
+
+def test_small_differences_on_a_large_offset_are_visible(write):
+    X = pd.DataFrame({"pressure": np.repeat([1013.21, 1013.27], [30, 10])})
+    model = SuperClasses(2).fit(X)
+    text = words(write(model, X, n_bootstrap=0))
+    assert "Higher pressure : 1,013.270 (1,013.225 overall)" in text
+    assert "1,013.210" in model.summary()
+
+
+def test_many_classes_are_all_listed(rng, write, monkeypatch):
+    monkeypatch.setattr(report_page, "MOST_STARS", 1)
+    X = rng.random((400, 2))
+    page = write(SuperClasses(70, method="ward").fit(X), X, n_bootstrap=0)
+    assert page.count("<article") == page.count("Stability was not tested") == 70
+    assert page.count("The star of class") == 1
+    assert "too many classes to draw their tree" in page
+    assert "A rule only describes its class" in page
+
+
+def test_a_refusal_leaves_the_old_file(small, tmp_path):
+    (model, X), path = small, tmp_path / "page.html"
+    path.write_text("old")
+    for error, match, arguments in [
+        (ValueError, "report needs the table", {"X": X[::-1]}),
+        (ValueError, "external", {"external": [1, 2]}),
+        (ValueError, "n_bootstrap", {"n_bootstrap": 1}),
+        (TypeError, "title", {"title": 3}),
+        (TypeError, "units", {"units": "kg"}),
+        (TypeError, "path", {"path": X}),
+        (FileNotFoundError, "absent", {"path": tmp_path / "absent" / "page.html"}),
+    ]:
+        with pytest.raises(error, match=match):
+            model.report(**{"path": path, "X": X, **arguments})
+    with pytest.raises(NotFittedError):
+        SuperClasses().report(path, X)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_notebook_shows_the_classes_once_fitted(small):
+    X = small[1].set_axis(["<script>", "$x_1$", "c"], axis=1)
+    model = SuperClasses(2)
+    assert "Rule" not in words(model._repr_mimebundle_()["text/html"])
+
+    shown = model.fit(X)._repr_mimebundle_()["text/html"]
+    assert shown == model._repr_html_()
+    assert "<script" not in shown
+    assert "mathjax_ignore" in shown
+    for text in [*X.columns, *map(str, model.rules_)]:
+        assert text in words(shown)
+    with config_context(display="text"):
+        assert list(model._repr_mimebundle_()) == ["text/plain"]
+        assert not hasattr(model, "_repr_html_")
+
+
+def test_notebook_views_of_a_map_and_a_tree(small):
+    model, X = small
+    assert "data:image/svg+xml" in describe(model.som_)
+    tree = DivisiveClustering(2).fit(X)
+    size = (tree.labels_ == 1).sum()
+    assert f"{size} rows {tree.rules_[1]}" in words(describe(tree))
