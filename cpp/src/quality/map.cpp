@@ -9,7 +9,7 @@
 namespace protosom::quality {
 
 Map::Map(MatrixView prototypes, const Grid& grid, Metric metric)
-    : prototypes_(prototypes),
+    : prototypes_(as_compared(prototypes, prototypes.cols, Metric::euclidean)),  // A checked copy.
       compared_(as_compared(prototypes, prototypes.cols, metric)),
       grid_(grid),
       metric_(metric) {
@@ -25,6 +25,9 @@ double Map::distance(Index a, Index b) const {
 void require_same_size(const Map& map, const Usage& usage) {
   require(static_cast<Index>(usage.shares.size()) == map.size(), "the usage is of a map of ",
           usage.shares.size(), " units, not ", map.size());
+  for (const Link& link : usage.links)
+    require(0 <= link.a && link.a < link.b && link.b < map.size(), "the usage links units ", link.a,
+            " and ", link.b, " on a map of ", map.size());
 }
 
 Index largest_steps(const Grid& grid) {

@@ -3,6 +3,7 @@
 
 #include "quality/map.hpp"
 #include "support/arithmetic.hpp"
+#include "support/borrowed.hpp"
 #include "support/check.hpp"
 
 namespace protosom::quality {
@@ -35,6 +36,7 @@ std::vector<Link> merge_links(const Nearest& found, const Rows& rows, double tot
 }  // namespace
 
 Usage usage_of(const Map& map, const Rows& rows, const Context& context) {
+  require_weighted_table(rows);
   const Nearest found = nearest(rows, map.prototypes(), {map.metric(), true, true}, context);
   Usage usage;
   usage.shares.resize(map.size());

@@ -1,4 +1,5 @@
 #include "protosom/robustness.hpp"
+#include "support/borrowed.hpp"
 #include "support/check.hpp"
 #include "support/parallel.hpp"
 
@@ -30,6 +31,11 @@ std::vector<double> count_neighbors(const Label* units, const double* weights, I
                                     const Context& context) {
   require(n_rows >= 0 && n_maps >= 0, "got ", n_rows, " rows and ", n_maps, " maps");
   require_radius(radius);
+  require_values(units, n_rows * n_maps, "units");
+  require_values(weights, n_rows, "weights");
+  Rows weighted;
+  weighted.weights = weights;
+  require_weights(weighted, 0, n_rows);
   for (Index at = 0; at < n_rows * n_maps; ++at) require_label(units, at, grid.size());
 
   const auto pair_with_earlier = [&](Index i, std::vector<double>& totals) {
