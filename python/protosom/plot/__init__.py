@@ -11,6 +11,9 @@ from protosom.plot._curves import inertia_curve, training_curves
 from protosom.plot._external import external, external_map
 from protosom.plot._maps import component_planes, counts, superclasses, u_matrix
 from protosom.plot._stars import zoom_star, zoom_stars
+from protosom.plot._dendrogram import dendrogram
+from protosom.plot._plane import correlation_circle, pca_plane, unfolding
+from protosom.plot._profiles import profiles
 from protosom.plot._tree import tree
 
 __all__ = [
@@ -25,6 +28,11 @@ __all__ = [
     "superclasses",
     "training_curves",
     "tree",
+    "dendrogram",
+    "correlation_circle",
+    "pca_plane",
+    "unfolding",
+    "profiles",
     "u_matrix",
     "zoom_star",
     "zoom_stars",

@@ -14,7 +14,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
-from protosom.plot._colors import FAINT, INK, MUTED, class_colors
+from protosom.plot._colors import FAINT, INK, MUTED, palette, tint
+from protosom._types import Doubles
 from protosom.plot._text import (
     BODY,
     LEADING,
@@ -31,6 +32,7 @@ Target: TypeAlias = Axes | Figure | None
 Targets: TypeAlias = Sequence[Axes] | Axes | Figure | None
 
 MOST_PANELS = 100
+MOST_KEYS = 40
 LONGEST_SIDE = 40 * 72
 PAGE_WIDTH = 860
 
@@ -170,6 +172,8 @@ def key(
     width: float = 0,
 ) -> None:
     """Add a legend, `drop` points below the axes."""
+    if not names:
+        return
     width = width or room(ax)
     names = [wrap(name, width - 30, SMALL) for name in names]
     fitting = max(int(width // (widest(names, SMALL) + 26)), 1)
@@ -193,22 +197,41 @@ def key(
 
 def key_height(count: int) -> float:
     """Return about the height of a legend of that many classes."""
-    return 12 + SMALL * LEADING * 1.3 * math.ceil(count / 4)
+    lines = math.ceil(count / 3) if count <= MOST_KEYS else 0
+    return 6 + SMALL * LEADING * 1.3 * lines
 
 
-def swatches(n_classes: int) -> list[Artist]:
-    return [Patch(color=color) for color in class_colors(n_classes)]
+def class_key(
+    ax: Axes, names: list[str], drop: float = 4, width: float = 0, strength: float = 1
+) -> None:
+    """Add a legend of classes, without those whose name is empty; or none, if too many."""
+    colors = tint(palette(len(names)), strength)
+    listed = [k for k, name in enumerate(names) if name and len(names) <= MOST_KEYS]
+    handles = [Patch(color=colors[k]) for k in listed]
+    key(ax, handles, [names[k] for k in listed], drop, width)
+
+
+def dots(ax: Axes, points: Doubles, colors: Any, alpha: float = 0.75) -> Artist:
+    """Draw rows, smaller as they are more; in a vector file, many become one image."""
+    area = float(np.clip(300 / np.sqrt(len(points)), 2, 22))
+    x, y = points.T
+    return ax.scatter(
+        x, y, area, color=colors, alpha=alpha, lw=0, rasterized=len(x) > 2000
+    )
 
 
 def color_scale(ax: Axes, shown: ScalarMappable, label: str, width: float) -> Colorbar:
     """Add a colour bar of `width` points below the axes."""
+    low, high = shown.get_clim()
+    pitch = widest([number(end, high - low) for end in (low, high)], SMALL) + 10
+    pitch = max(pitch, 26)
     box = (-width / 144, 0, width / 72, 6 / 72)
     bar = ax.figure.colorbar(
         shown,
         cax=ax.inset_axes(box, transform=_under(ax, 12)),
         orientation="horizontal",
-        ticks=MaxNLocator(max(int(width // 40), 2)),
-        format=FuncFormatter(lambda value, _: number(value, np.ptp(shown.get_clim()))),
+        ticks=MaxNLocator(max(int(width // pitch), 1), steps=[1, 2, 5, 10]),
+        format=FuncFormatter(lambda value, _: number(value, high - low)),
     )
     bar.outline.set(edgecolor=FAINT, linewidth=0.5)  # type: ignore[operator]
     bar.ax.tick_params(labelsize=SMALL, length=2, color=MUTED, labelcolor=INK)

@@ -9,7 +9,7 @@ from protosom._micro_classes import MicroClasses
 from protosom._superclasses import SuperClasses
 from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Targets
-from protosom.plot._colors import BLANK, INK, MUTED, class_colors, palette
+from protosom.plot._colors import BLANK, INK, MUTED, class_colors, ink_on, palette
 from protosom.plot._models import (
     Column,
     Names,
@@ -19,11 +19,13 @@ from protosom.plot._models import (
     fitted,
     interval_words,
     most_discriminant,
+    scale_words,
     standardise,
 )
 from protosom.plot._text import BODY, SMALL, extent, number, widest, wrap
 
 MOST_ROWS = 150
+MOST_DEVIATIONS = 2  # One small, extreme class would otherwise flatten the others.
 
 
 def intervals(
@@ -49,7 +51,7 @@ def intervals(
         canvas.heading(panel, column.label, width=canvas.room(panel) - 20, size=BODY)
     note = (
         f"Dots: means. Bars: {interval_words(model.super_classes_)}. "
-        "Dashes: the overall mean."
+        f"Dashes: the overall mean.{scale_words(columns)}"
     )
     return canvas.caption(axes, ax, "Means and intervals by class", note)
 
@@ -68,10 +70,9 @@ def draw_intervals(ax: Axes, groups: MicroClasses, column: Column) -> None:
         ax.xaxis.set_major_formatter(PercentFormatter(1))
     elif column.transformation:
         ends = np.append(groups.intervals[:, j], groups.means[:, j])
-        even = column.forward(np.array([np.nanmin(ends), np.nanmax(ends)]))
         ax.set_xscale("function", functions=(column.forward, column.inverse))
-        ticks = column.inverse(np.linspace(even[0], even[1], 3))
-        ax.set_xticks(ticks, [number(tick) for tick in ticks])
+        ticks = column.ticks(np.nanmin(ends), np.nanmax(ends))
+        ax.set_xticks(ticks, [number(tick, np.ptp(ticks)) for tick in ticks])
     else:
         span = np.ptp(ax.get_xlim())
         ax.xaxis.set_major_locator(MaxNLocator(max(canvas.room(ax) // 50, 2)))
@@ -98,12 +99,26 @@ def deviations(
     axes = canvas.panels(
         ax, len(classes), 105, height, extra=(widest(names, SMALL) + 20, 50)
     )
-    reach = 1.08 * (np.abs(np.nan_to_num(scores)).max() or 1)
+    longest = np.abs(np.nan_to_num(scores)).max()
+    reach = 1.08 * min(longest or 1, MOST_DEVIATIONS)
+    if longest > reach:
+        note += " A bar that runs off the scale shows its value."
     for panel, row, name, color in zip(
         axes, scores, class_names(model), class_colors(len(classes)), strict=True
     ):
         canvas.frame(panel)
-        panel.barh(range(len(row)), row, 0.7, color=color)
+        panel.barh(range(len(row)), row, 0.75, color=color)
+        for j in np.flatnonzero(np.abs(row) > reach):
+            x, ink = np.sign(row[j]) * reach / 2, ink_on(color)
+            panel.text(
+                x,
+                j,
+                number(round(row[j], 1)),
+                size=7,
+                color=ink,
+                ha="center",
+                va="center_baseline",
+            )
         panel.axvline(0, color=MUTED, lw=0.8)
         panel.set_xlim(-reach, reach)
         panel.xaxis.set_major_locator(MaxNLocator(4, symmetric=True, steps=[1, 2, 5]))

@@ -49,7 +49,16 @@ def tint(colors: Doubles, strength: float) -> Doubles:
     return 1 - strength * (1 - colors)
 
 
+def darken(color: ColorType) -> str:
+    """Return `color`, darkened if a thin line of it would not show on white."""
+    shade = min((0.42 / _luminance(color)) ** (1 / 2.2), 1)
+    return to_hex(tuple(shade * np.array(to_rgb(color))))
+
+
+def _luminance(color: ColorType) -> float:
+    return float(np.power(to_rgb(color), 2.2) @ [0.2126, 0.7152, 0.0722])
+
+
 def ink_on(background: ColorType) -> str:
     """Return the text colour that reads best on `background`."""
-    luminance = np.power(to_rgb(background), 2.2) @ [0.2126, 0.7152, 0.0722]
-    return INK if luminance > 0.27 else "white"
+    return INK if _luminance(background) > 0.27 else "white"

@@ -1,5 +1,7 @@
 """A variable that the model never saw, against its classes and on its map."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -23,6 +25,7 @@ from protosom.plot._models import (
     class_names,
     fitted,
     map_of,
+    read_column,
     weights_of,
 )
 from protosom.plot._text import SMALL, extent, percent, widest, wrap, write
@@ -66,7 +69,8 @@ def external_map(
     if _is_measure(values):
         found = _summarise(model, values, som.labels_)
         means = pd.Series(found.means[:, 0], found.classes).reindex(everywhere)
-        planes, note = [Plane(column, means.to_numpy())], "Mean in each unit."
+        mean = replace(column, variable="Mean in each unit")
+        planes, note = [Plane(mean, means.to_numpy())], ""
     else:
         observed = cross(som.labels_, values, weights_of(model), "frequency").observed
         shares = observed.div(observed.sum(axis=1), axis=0).reindex(everywhere)
@@ -92,12 +96,7 @@ class _Category(Column):
 def _read(
     external: ArrayLike, labels: Labels, units: Units
 ) -> tuple["pd.Series", Column]:
-    if np.shape(external) != labels.shape:
-        raise ValueError(
-            f"external needs a value per training row, {len(labels)} in all, "
-            f"but has shape {np.shape(external)}"
-        )
-    values = pd.Series(getattr(external, "to_pandas", lambda: external)())
+    values = read_column("external", external, len(labels))
     name = "External variable" if values.name in (None, "") else str(values.name)
     return values, Column(0, name, unit=(units or {}).get(name, ""))
 
@@ -160,10 +159,10 @@ def _draw_shares(
     ax.set_xlim(0, 100)
     canvas.name_rows(ax, names)
     note = (
-        f"{table.test}. ▲ more and ▼ fewer than chance would give "
-        f"(Pearson residual beyond ±{NOTABLE}). Numbers of rows are in brackets.{remark}"
+        f"{table.test}. Marked: more (▲) or fewer (▼) than chance would give "
+        f"(Pearson residual beyond ±{NOTABLE}). In brackets: rows.{remark}"
     )
     width = canvas.room(ax) - widest(names, SMALL)
     canvas.heading(ax, f"Classes by {name}", note, width)
-    canvas.key(ax, canvas.swatches(model.n_classes_), class_names(model), 34, width)
+    canvas.class_key(ax, class_names(model), 34, width)
     return ax

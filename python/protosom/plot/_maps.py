@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import FuncNorm, Normalize
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from protosom._labels import count_labels
 from protosom._superclasses import SuperClasses
@@ -26,6 +26,7 @@ from protosom.plot._models import (
     fitted,
     map_of,
     raw_prototypes,
+    scale_words,
     source_of,
 )
 from protosom.plot._text import BODY, extent, number, percent, widest, wrap, write
@@ -46,7 +47,7 @@ def superclasses(model: SuperClasses, *, ax: Target = None) -> Axes:
     cells.draw_borders(ax, model)
     cells.number_classes(ax, model, cell)
     canvas.heading(ax, "Classes on the {}×{} map".format(*grid.shape))
-    canvas.key(ax, canvas.swatches(count), class_names(model))
+    canvas.class_key(ax, class_names(model))
     return ax
 
 
@@ -100,7 +101,11 @@ def component_planes(
     values = raw_prototypes(model, columns).T
     planes = [Plane(*each) for each in zip(columns, values, strict=True)]
     return draw_planes(
-        model, planes, "Component planes", "Values of the prototypes.", ax
+        model,
+        planes,
+        "Component planes",
+        "Values of the prototypes." + scale_words(columns),
+        ax,
     )
 
 
@@ -122,9 +127,9 @@ def draw_planes(
     names = [wrap(plane.column.label, width - 24) for plane in planes]
     height += max(extent(name)[1] for name in names)
     axes = canvas.panels(ax, len(planes), width, height, extra=(0, 50))
-    for panel, plane, name in zip(axes, planes, names, strict=True):
-        _draw_plane(panel, model, plane, min(width - 50, 180))
-        canvas.heading(panel, name.replace("_\n", "_"), size=BODY)
+    for panel, plane in zip(axes, planes, strict=True):
+        _draw_plane(panel, model, plane, min(width - 40, 180))
+        canvas.heading(panel, plane.column.label, width=width - 24, size=BODY)
     return canvas.caption(axes, ax, title, note + _borders(model, " White lines"))
 
 
@@ -140,15 +145,11 @@ def _draw_plane(ax: Axes, model: Map, plane: Plane, width: float) -> None:
     if column.transformation:
         norm = FuncNorm((column.forward, column.inverse), low, high)
     shown = cells.shade(ax, model, plane.values, norm, SEQUENTIAL, 0.8)
-    ticks = column.inverse(np.linspace(*column.forward(np.array([low, high])), 3))
-    ticks[[0, -1]] = low, high
+    bar = canvas.color_scale(ax, shown, "", width)
     if column.level is not None:
-        names = [percent(tick) for tick in ticks]
-    else:
-        names = [number(tick, high - low) for tick in ticks]
-    if widest(names) > width / 2:
-        ticks, names = ticks[::2], names[::2]
-    canvas.color_scale(ax, shown, "", width).set_ticks(list(ticks), labels=names)
+        bar.formatter = PercentFormatter(1)
+    elif column.transformation:
+        bar.set_ticks(column.ticks(low, high))
 
 
 def _borders(model: Map, lines: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
@@ -13,7 +14,8 @@ from protosom._micro_classes import MicroClasses
 from protosom._som import SOM
 from protosom._source import Source
 from protosom._superclasses import SuperClasses
-from protosom._types import Doubles, Table
+from protosom._types import Doubles, Indices, Table
+from protosom.plot._canvas import MOST_KEYS
 from protosom.plot._text import percent
 
 Map: TypeAlias = SOM | SuperClasses
@@ -67,6 +69,31 @@ def class_names(model: SuperClasses) -> list[str]:
     ]
 
 
+def read_column(name: str, values: Any, n_rows: int) -> "pd.Series":
+    if np.shape(values) != (n_rows,):
+        raise ValueError(
+            f"{name} needs a value per row, {n_rows} in all, "
+            f"but has shape {np.shape(values)}"
+        )
+    return pd.Series(values.to_pandas() if hasattr(values, "to_pandas") else values)
+
+
+def read_classes(name: str, values: Any, n_rows: int) -> tuple[Indices, list[str]]:
+    """Return each row's code, -1 for a gap or a label of -1, and the classes' names."""
+    column = read_column(name, values, n_rows)
+    codes, classes = pd.factorize(column.mask(column.isin([-1])), sort=True)
+    if len(classes) > MOST_KEYS:
+        raise ValueError(
+            f"{name} has {len(classes):,} values, over the limit of {MOST_KEYS} colours"
+        )
+    if classes.dtype.kind in "iuf" and classes.isin(range(MOST_KEYS)).all():
+        # Class k keeps its colour, whichever other classes there are.
+        numbers = np.append(classes, -1).astype(np.int64)
+        names = [f"Class {k}" * (k in numbers) for k in range(numbers.max() + 1)]
+        return numbers[codes], names
+    return codes, [str(level) for level in classes]
+
+
 @dataclass(frozen=True)
 class Column:
     """A number, or one category of a variable, as the map has it."""
@@ -94,6 +121,17 @@ class Column:
 
     def inverse(self, even: Any) -> Doubles:
         return np.asarray(_SCALES[self.transformation][1](even) * self.cofactor)
+
+    def ticks(self, low: float, high: float) -> list[float]:
+        """Return up to three round values, spread over a transformed scale."""
+        start, end = self.forward(np.array([low, high]))
+        wanted = start + (end - start) * np.array([0.08, 0.5, 0.92])
+        for digits in range(1, 16):
+            ticks = np.array([float(f"{v:.{digits}g}") for v in self.inverse(wanted)])
+            if np.abs(self.forward(ticks) - wanted).max() <= 0.08 * (end - start):
+                break
+        ticks[np.abs(wanted) <= 0.08 * (end - start)] = 0
+        return list(np.unique(ticks))
 
 
 def columns_of(
@@ -167,6 +205,12 @@ def standardise(groups: MicroClasses, values: Doubles) -> Doubles:
     )
     varies = spread > 1e-12 * np.abs(center)
     return np.asarray((values - center) / np.where(varies, spread, np.inf))
+
+
+def scale_words(columns: list[Column]) -> str:
+    """Return a sentence on the scales that are not linear, if there are any."""
+    kinds = sorted({c.transformation for c in columns if c.transformation})
+    return f" Scales follow the model's {' and '.join(kinds)}." if kinds else ""
 
 
 def interval_words(groups: MicroClasses) -> str:

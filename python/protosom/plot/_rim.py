@@ -31,7 +31,7 @@ class Rim:
             [np.maximum(names, scales)[:, 0], (names + scales)[:, 1]]
         )
         if self.upright:
-            self.radius = 62.0
+            self.radius = 70.0
             while self._crowded():
                 self.radius += 4
             reach = np.abs(self._centers()) + self.sizes / 2

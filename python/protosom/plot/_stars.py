@@ -15,7 +15,7 @@ from protosom._superclasses import SuperClasses
 from protosom._types import Doubles
 from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Target, Targets
-from protosom.plot._colors import FAINT, INK, MUTED, class_colors
+from protosom.plot._colors import FAINT, INK, MUTED, class_colors, darken
 from protosom.plot._models import (
     Column,
     Names,
@@ -24,6 +24,7 @@ from protosom.plot._models import (
     columns_of,
     interval_words,
     most_discriminant,
+    scale_words,
 )
 from protosom.plot._rim import Rim
 from protosom.plot._text import number
@@ -148,7 +149,7 @@ class _Stars:
         self.rim = Rim([(spoke.name, spoke.scale) for spoke in self.spokes])
         self.legend = (
             f"Line: the mean. Band: {interval_words(self.groups)}. "
-            "Dashes: all rows. Scales run outward."
+            "Dashes: all rows. Scales run outward." + scale_words(columns)
         )
         if any(spoke.shares is not None for spoke in self.spokes):
             self.legend += " Bars: each category's share."
@@ -201,6 +202,7 @@ class _Stars:
         ax.add_collection(LineCollection(spans, colors=color, lw=2.5, alpha=0.6))
         means = _closed(self._points([spoke.means[row] for spoke in self.spokes]))
         line = 1.6 if len(self.spokes) >= 3 else 0
+        color = darken(color)
         ax.plot(
             *means.T, "o-", color=color, lw=line, ms=3.5, mec=INK, mew=0.5, zorder=4
         )

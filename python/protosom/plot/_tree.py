@@ -1,5 +1,7 @@
 """The tree of questions."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
@@ -9,7 +11,7 @@ from protosom._divisive import DivisiveClustering
 from protosom._labels import count_labels
 from protosom._superclasses import SuperClasses
 from protosom._tree import Split, Tree
-from protosom._types import Doubles
+from protosom._types import Doubles, Indices
 from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Target
 from protosom.plot._colors import MUTED, class_colors, ink_on
@@ -35,7 +37,7 @@ def tree(
     leaf_width = widest(leaves) + 12
     pitch = max(leaf_width + 8, widest(questions) / 2 + 12, 76 * (len(leaves) < 8))
     tallest = max((extent(text)[1] for text in questions), default=0) + 8
-    x, depth = _arrange(found)
+    x, depth = arrange([split.node for split in found.splits])
     x, y = x * pitch, -depth * (tallest + 34)
     y[found.node_labels >= 0] = y.min()
     top, bottom = max(tallest, LEAF_HEIGHT) / 2 + 2, y.min() - LEAF_HEIGHT / 2 - 2
@@ -88,13 +90,14 @@ def _question(tree: Tree, split: Split, units: Units) -> str:
     return wrap(f"{text} {unit}{gaps}", 150, BODY, 5)
 
 
-def _arrange(tree: Tree) -> tuple[Doubles, Doubles]:
-    """Return each node's place, with the leaves at 0, 1, 2..., and its depth."""
-    n_nodes = len(tree.node_labels)
+def arrange(forks: Sequence[int] | Indices) -> tuple[Doubles, Doubles]:
+    """Return each node's place, with the leaves at 0, 1, 2..., and its depth.
+
+    Node `forks[s]` has the children 2s + 1 and 2s + 2.
+    """
+    n_nodes = 2 * len(forks) + 1
     leaves, x, depth = np.ones(n_nodes), np.zeros(n_nodes), np.zeros(n_nodes)
-    families = [
-        (split.node, [2 * s + 1, 2 * s + 2]) for s, split in enumerate(tree.splits)
-    ]
+    families = [(node, [2 * s + 1, 2 * s + 2]) for s, node in enumerate(forks)]
     for node, children in reversed(families):
         leaves[node] = leaves[children].sum()
     for node, children in families:

@@ -1,0 +1,59 @@
+"""A map's faults, where they lie."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from numpy.typing import ArrayLike
+
+from protosom import quality
+from protosom._grid import Grid
+from protosom._types import Table
+from protosom.plot import _canvas as canvas
+from protosom.plot import _cells as cells
+from protosom.plot._canvas import Target
+from protosom.plot._colors import BLANK, FAINT, INK
+from protosom.plot._models import Map, map_of
+
+TORN, JOINED, TWISTED = "#005a8c", "#b03a00", "#e8b85c"
+
+
+def anomalies(
+    model: Map, X: Table, *, sample_weight: ArrayLike | None = None, ax: Target = None
+) -> Axes:
+    """Draw on the map what `quality.anomalies` finds."""
+    grid = map_of(model).grid_
+    found = quality.anomalies(model, X, sample_weight)
+    cell = cells.cell_size(grid)
+    ax = canvas.single(ax, *cells.map_size(grid, cell, 54 + 26 * len(found), 380))
+    cells.draw_cells(ax, grid, facecolors=BLANK, edgecolors="white", linewidths=0.6)
+    cells.draw_borders(ax, model, FAINT)
+    handles = [_draw(ax, grid, anomaly, min(cell / 14, 2.5)) for anomaly in found]
+    canvas.heading(ax, "Anomalies of the map", "" if found else "None was found.")
+    canvas.key(ax, handles, [str(anomaly) for anomaly in found])
+    return ax
+
+
+def _draw(ax: Axes, grid: Grid, anomaly: quality.Anomaly, line: float) -> Artist:
+    """Draw one kind of fault, and return its entry in the legend."""
+    places = grid.positions[anomaly.places]
+    if anomaly.kind == "twist":
+        ax.add_collection(PolyCollection(list(places), fc=TWISTED, ec="white", lw=0.3))
+        return Patch(color=TWISTED)
+    if anomaly.kind == "brought_together":
+        sides = list(cells.shared_sides(grid, anomaly.places))
+        ax.add_collection(
+            LineCollection(sides, colors=JOINED, lw=1.5 * line, capstyle="round")
+        )
+        return Line2D([], [], color=JOINED, lw=3)
+    ax.add_collection(
+        LineCollection(list(places), colors=TORN, lw=line / 2.5, alpha=0.7)
+    )
+    ax.scatter(
+        *grid.positions[anomaly.units].T, s=(2 * line) ** 2, c=TORN, lw=0, zorder=3
+    )
+    return Line2D([], [], color=TORN, lw=1, marker="o", ms=4)

@@ -1,0 +1,238 @@
+"""Rows, prototypes and variables in the plane of the first two principal components."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle
+from numpy.typing import ArrayLike
+from sklearn.isotonic import isotonic_regression
+
+from protosom import _core
+from protosom._arguments import check_choice
+from protosom._inputs import naming_columns
+from protosom._superclasses import SuperClasses
+from protosom._types import Doubles, Floats, Indices, Table
+from protosom.plot import _canvas as canvas
+from protosom.plot._canvas import Target, Targets
+from protosom.plot._cells import flat_edges
+from protosom.plot._colors import FAINT, INK, MUTED, palette
+from protosom.plot._models import (
+    Map,
+    Names,
+    class_names,
+    columns_of,
+    map_of,
+    read_classes,
+    source_of,
+)
+from protosom.plot._text import BODY, SMALL, extent, widest, wrap, write
+
+MOST_POINTS = 20_000
+MOST_ARROWS = 100
+_STAGES = {"initial": "At the start", "final": "After training"}
+
+
+class _Plane:
+    """The principal plane of some rows, as the map sees them."""
+
+    def __init__(self, model: Map, X: Table, sample_weight: ArrayLike | None) -> None:
+        self.model, self.som, self.X = model, map_of(model), X
+        source = source_of(model, X, sample_weight)
+        self.n_rows = source.rows.count
+        if self.som.metric == "cosine":
+            directions = self._seen(source.table, source.shift, source.scale)
+            source = replace(source, table=directions, shift=None, scale=None)
+        with naming_columns([column.name for column in columns_of(model)]):
+            self.mean, self.variances, self.axes = _core.quantize.principal_plane(
+                source.rows, n_threads=source.n_threads
+            )
+        found = source.statistics()
+        # The components take a gap for its column's mean, which adds no variance.
+        observed = found["observed"][0] / found["weights"][0]
+        self.column_variances = np.nan_to_num(found["variances"][0]) * observed
+        shares = self.variances / (self.column_variances.sum() or 1)
+        self.names = [
+            f"Component {j} ({share:.0%} of the variance)"
+            for j, share in enumerate(shares, 1)
+        ]
+        self.source = source
+
+    def _seen(
+        self, table: Floats, shift: Doubles | None = None, scale: Doubles | None = None
+    ) -> Floats:
+        if shift is not None and scale is not None:
+            table = (table - shift) * scale
+        if self.som.metric != "cosine":
+            return table
+        lengths = np.linalg.norm(np.nan_to_num(table), axis=1, keepdims=True)
+        return np.asarray(table / np.where(lengths > 0, lengths, np.nan))
+
+    def project(self, seen: Floats) -> Doubles:
+        return np.asarray(np.nan_to_num(seen - self.mean) @ self.axes.T)
+
+    @cached_property
+    def shown(self) -> tuple[Indices, Doubles]:
+        """Some rows and their places, shuffled so that no class hides another."""
+        source = self.source
+        rows = np.random.default_rng(0).permutation(
+            source.draw(size=MOST_POINTS).indices
+        )
+        seen = self._seen(source.table[rows], source.shift, source.scale)
+        placed = ~np.isnan(seen).all(axis=1)
+        return rows[placed], self.project(seen[placed])
+
+    @property
+    def note(self) -> str:
+        if self.n_rows <= MOST_POINTS:
+            return "Dots are rows."
+        return (
+            f"Dots are a sample of {len(self.shown[0]):,} of the {self.n_rows:,} rows."
+        )
+
+    def height(self, width: float) -> float:
+        """Return the height that suits the cloud's shape, and holds the axis's name."""
+        across, up = np.ptp(self.shown[1], axis=0)
+        return float(np.clip(width * up / (across or 1), 150, 0.9 * width))
+
+    def classes(self, labels: ArrayLike | None) -> tuple[Indices, list[str]]:
+        if labels is not None:
+            return read_classes("labels", labels, self.n_rows)
+        if isinstance(self.model, SuperClasses):
+            return self.model.predict(self.X).astype(np.int64), class_names(self.model)
+        return np.full(self.n_rows, -1), []
+
+    def draw(self, ax: Axes, codes: Indices, count: int, stage: str | None) -> None:
+        rows, points = self.shown
+        canvas.frame(ax, *self.names)
+        canvas.dots(ax, points, palette(count)[codes[rows]])
+        ax.set_aspect("equal", adjustable="datalim")
+        if stage is None:
+            return
+        som = self.som
+        prototypes = som.prototypes_ if stage == "final" else som.initial_prototypes_
+        knots = self.project(self._seen(prototypes))
+        line = float(np.clip(7 / len(knots) ** 0.5, 0.2, 0.9))
+        net = knots[flat_edges(som.grid_)]
+        ax.add_collection(LineCollection(list(net), colors=INK, lw=line, zorder=2))
+        ax.scatter(*knots.T, s=(3.2 * line) ** 2, c=INK, lw=0, zorder=3)
+
+
+def pca_plane(
+    model: Map,
+    X: Table,
+    labels: ArrayLike | None = None,
+    *,
+    grid: str | None = "final",
+    sample_weight: ArrayLike | None = None,
+    ax: Target = None,
+) -> Axes:
+    """Draw the rows in their principal plane, coloured by class or by `labels`.
+
+    `grid` lays the map over them, "initial" or "final"; None leaves it out.
+    """
+    if grid is not None:
+        check_choice("grid", grid, _STAGES)
+    plane = _Plane(model, X, sample_weight)
+    codes, names = plane.classes(labels)
+    ax = canvas.single(ax, 420, 90 + plane.height(360) + canvas.key_height(len(names)))
+    plane.draw(ax, codes, len(names), grid)
+    net = f" The net is the map {_STAGES[grid].lower()}." if grid else ""
+    width = canvas.room(ax) - 40
+    canvas.heading(ax, "Principal plane", plane.note + net, width)
+    canvas.class_key(ax, names, 34, width)
+    return ax
+
+
+def unfolding(
+    model: Map,
+    X: Table,
+    labels: ArrayLike | None = None,
+    *,
+    sample_weight: ArrayLike | None = None,
+    ax: Targets = None,
+) -> Figure:
+    """Draw `pca_plane` twice on one scale: the map at the start and after training."""
+    plane = _Plane(model, X, sample_weight)
+    codes, names = plane.classes(labels)
+    axes = canvas.panels(
+        ax,
+        2,
+        340,
+        60 + plane.height(280) + canvas.key_height(len(names)),
+        extra=(0, 50),
+    )
+    for panel, (stage, title) in zip(axes, _STAGES.items(), strict=True):
+        plane.draw(panel, codes, len(names), stage)
+        canvas.heading(panel, title, size=BODY)
+        canvas.class_key(panel, names, 34, canvas.room(panel) - 40)
+    for panel, other in (axes, axes[::-1]):
+        panel.update_datalim(other.dataLim.get_points())
+        panel.autoscale_view()
+    note = f"{plane.note} The net joins the prototypes of adjacent units."
+    return canvas.caption(axes, ax, "The map in the principal plane", note)
+
+
+def correlation_circle(
+    model: Map,
+    X: Table,
+    variables: Names = None,
+    *,
+    sample_weight: ArrayLike | None = None,
+    ax: Target = None,
+) -> Axes:
+    """Draw each variable's correlations with the first two principal components."""
+    plane, columns = _Plane(model, X, sample_weight), columns_of(model, variables)
+    spreads = np.sqrt(plane.column_variances)[:, None]
+    tips = plane.axes.T * np.sqrt(plane.variances) / np.where(spreads, spreads, np.inf)
+    tips = tips[[column.index for column in columns]]
+    kept = np.sort(np.argsort(-np.hypot(*tips.T), kind="stable")[:MOST_ARROWS])
+    note = "The nearer an arrow comes to the circle, the better the plane shows it."
+    if len(kept) < len(tips):
+        note += f" Only the {len(kept)} longest of {len(tips):,} are drawn."
+    lines = 2 if len(kept) <= 30 else 1
+    names = [wrap(columns[j].name, 300 / lines**0.8, SMALL, lines) for j in kept]
+    tips, pitch = tips[kept], canvas.row_pitch(names) - 3
+    crowd = max(np.sum(tips[:, 0] >= 0), np.sum(tips[:, 0] < 0))
+    radius = max(130, pitch * crowd / 2.2)  # in points, and 1 in the data
+    anchors = _around(tips, pitch / radius)
+    ends = np.abs(anchors[:, 0]) + [extent(n, SMALL)[0] / radius for n in names]
+    across, up = max(ends.max(), 1) + 0.06, 1.1 + pitch / radius
+
+    ax = canvas.single(ax, 2 * radius * across + 60, 2 * radius * up + 96)
+    canvas.frame(ax, *plane.names)
+    ticks = [-1, -0.5, 0, 0.5, 1]
+    ax.set(xticks=ticks, yticks=ticks, xlim=(-across, across), ylim=(-up, up), aspect=1)
+    ax.spines[["left", "bottom"]].set_bounds(-1, 1)
+    ax.add_patch(Circle((0, 0), 1, fill=False, ec=MUTED, lw=0.8))
+    ax.plot([-1, 1, np.nan, 0, 0], [0, 0, np.nan, -1, 1], color=FAINT, lw=0.6, zorder=0)
+    leaders = list(np.stack([tips, anchors], axis=1))
+    ax.add_collection(LineCollection(leaders, colors=MUTED, lw=0.6, ls=":", zorder=0))
+    arrows = {"angles": "xy", "units": "xy", "scale_units": "xy", "scale": 1}
+    ax.quiver(
+        *0 * tips.T, *tips.T, color=INK, width=0.9 / radius, headwidth=5, **arrows
+    )
+    for (x, y), name in zip(anchors, names, strict=True):
+        side = "left" if x > 0 else "right"
+        write(ax, x + np.sign(x) * 2 / radius, y, name, SMALL / radius, ha=side)
+    canvas.heading(ax, "Correlation circle", note, canvas.room(ax) - 40)
+    return ax
+
+
+def _around(tips: Doubles, pitch: float) -> Doubles:
+    """Return a place outside the circle for each label, `pitch` apart on each side."""
+    wanted = 1.04 * np.sin(np.arctan2(tips[:, 1], tips[:, 0]))
+    sides, y = np.where(tips[:, 0] >= 0, 1, -1), np.zeros(len(tips))
+    for side in np.unique(sides):
+        mine = np.flatnonzero(sides == side)
+        mine = mine[np.argsort(wanted[mine], kind="stable")]
+        # The least squares shift that keeps the order and the gaps.
+        gaps = pitch * np.arange(len(mine))
+        lowest = isotonic_regression(wanted[mine] - gaps)
+        y[mine] = gaps + np.clip(lowest, -1.1, 1.1 - gaps[-1])
+    nearest = np.clip(np.abs(y) - pitch / 2, 0, 1)
+    return np.column_stack([sides * (np.sqrt(1 - nearest**2) + 0.09), y])

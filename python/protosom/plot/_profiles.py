@@ -1,0 +1,212 @@
+"""A small chart in each unit of the map."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from numpy.typing import ArrayLike
+
+from protosom._arguments import check_choice
+from protosom._grid import Grid
+from protosom._micro_classes import MicroClasses
+from protosom._som import SOM
+from protosom._superclasses import SuperClasses
+from protosom._types import Doubles, Indices, Table
+from protosom.plot import _canvas as canvas
+from protosom.plot import _cells as cells
+from protosom.plot._canvas import Target
+from protosom.plot._colors import FAINT, INK, MUTED, palette, tint
+from protosom.plot._models import (
+    Column,
+    Map,
+    Names,
+    Units,
+    class_names,
+    columns_of,
+    interval_words,
+    map_of,
+    raw_prototypes,
+    source_of,
+    standardise,
+)
+from protosom.plot._text import SMALL, extent, number, wrap, write
+
+_TITLES = {
+    "means": "Mean profile of each unit",
+    "prototypes": "Prototype of each unit",
+    "intervals": "Means and intervals in each unit",
+    "deviations": "Each unit's deviations from the overall mean",
+}
+MOST_DEVIATIONS = 3  # A few extreme units would otherwise flatten all the others.
+MOST_COUNTS = 1000
+TINT = 0.45
+WIDTH, HEIGHT, DROP = 0.84, 0.56, 0.07  # of a chart in its cell
+
+
+def profiles(
+    model: Map,
+    X: Table = None,
+    variables: Names = None,
+    *,
+    show: str = "means",
+    sample_weight: ArrayLike | None = None,
+    units: Units = None,
+    ax: Target = None,
+) -> Axes:
+    """Draw in each unit its number of rows and a chart across the variables.
+
+    `show` is "means", "prototypes", "intervals" or "deviations". A `SOM` needs `X` for
+    all but its prototypes; a `SuperClasses` uses its training rows unless given others.
+    """
+    check_choice("show", show, _TITLES)
+    grid, columns = map_of(model).grid_, columns_of(model, variables, units)
+    groups = _groups(model, X, sample_weight)
+    drawn, layers, standard = _values(model, groups, columns, show)
+    low, high, scale = _scale(layers, columns, standard, show == "deviations")
+
+    cell = cells.cell_size(grid, max(620, min(18 * max(grid.shape), 1200)), 64)
+    n_classes = model.n_classes_ if isinstance(model, SuperClasses) else 0
+    margin = 80 + bool(n_classes) * canvas.key_height(n_classes)
+    ax = canvas.single(ax, *cells.map_size(grid, cell, margin, 420))
+    _draw_ground(ax, model)
+    charts = _Charts(ax, grid, drawn, (low, high), len(columns))
+    charts.draw(layers, show, cell)
+
+    note = f"{scale} Left to right: {_list(columns, 1.7 * canvas.room(ax))}"
+    if groups is not None and show == "intervals":
+        note = f"Bars: {interval_words(groups)}. {note}"
+    if groups is not None and len(groups) <= MOST_COUNTS:
+        note = f"Figures count the rows. {note}"
+        size = min(SMALL / cell, 0.22)
+        places = grid.positions[groups.classes] - [0, 0.33]
+        for (x, y), count in zip(places, groups.counts, strict=True):
+            write(ax, x, y, str(count), size, color=INK)
+    canvas.heading(ax, _TITLES[show], note + ".")
+    return ax
+
+
+def _list(columns: list[Column], width: float) -> str:
+    names = [column.name for column in columns]
+    if extent(text := ", ".join(names), SMALL)[0] <= width:
+        return text
+    first, last = (wrap(names[j], 0.4 * width, SMALL, 1) for j in (0, -1))
+    return f"{len(names):,} columns, from “{first}” to “{last}”"
+
+
+def _groups(model: Map, X: Table, weights: ArrayLike | None) -> MicroClasses | None:
+    """Summarise each unit's rows, in the table's own units."""
+    if X is None:
+        if weights is not None:
+            raise ValueError("sample_weight is given, but X is not")
+        return model.micro_classes_ if isinstance(model, SuperClasses) else None
+    som, source = map_of(model), source_of(model, X, weights)
+    table, quantile = source.table, 0.25
+    if isinstance(model, SuperClasses):
+        table, quantile = model.encoding_.expand(model._read(X)), model.quantile
+    return MicroClasses.from_labels(
+        table,
+        source.nearest(som.prototypes_, som.metric),
+        source.weights,
+        quantile=quantile,
+        covariances=False,
+        n_threads=model.n_threads,
+    )
+
+
+def _values(
+    model: Map, groups: MicroClasses | None, columns: list[Column], show: str
+) -> tuple[Indices, Doubles, bool]:
+    """Return the units to draw, layers of their values, and whether those are z-scores."""
+    if show == "prototypes":
+        layers = raw_prototypes(model, columns_of(model))[None]
+        drawn = np.arange(layers.shape[1])
+    elif groups is None:
+        raise ValueError(f"show={show!r} needs X: a SOM does not keep its rows")
+    else:
+        ends = groups.intervals.transpose(2, 0, 1) if show == "intervals" else []
+        drawn, layers = groups.classes, np.stack([groups.means, *ends])
+    # Columns that the map took as they came can share one scale.
+    as_they_came = isinstance(model, SOM) or not (
+        model.scale or any(column.level is not None for column in columns)
+    )
+    standard = show == "deviations" or not as_they_came
+    if standard and groups is not None:
+        layers = standardise(groups, layers)
+    return drawn, layers[:, :, [column.index for column in columns]], standard
+
+
+def _scale(
+    layers: Doubles, columns: list[Column], standard: bool, symmetric: bool
+) -> tuple[float, float, str]:
+    """Return the ends of the charts' common scale, and a sentence about it."""
+    low, high = np.nanmin(layers), np.nanmax(layers)
+    measures = {column.unit for column in columns}
+    unit, cut = measures.pop() if len(measures) == 1 else "", ""
+    if standard:
+        unit = "standard deviations from the overall mean"
+        cut = ", and is cut there" if max(-low, high) > MOST_DEVIATIONS else ""
+        low, high = np.clip([low, high], -MOST_DEVIATIONS, MOST_DEVIATIONS)
+        low, high = min(low, -high * symmetric), max(high, -low * symmetric)
+    ends = f"{number(low, high - low)} to {number(high, high - low)} {unit}".strip()
+    return low, high, f"Each chart runs from {ends}{cut}."
+
+
+def _draw_ground(ax: Axes, model: Map) -> None:
+    grid = map_of(model).grid_
+    if isinstance(model, SOM):
+        cells.draw_cells(ax, grid, facecolors="white", edgecolors=FAINT, linewidths=0.6)
+        return
+    colors = tint(palette(model.n_classes_), TINT)[model.unit_labels_]
+    cells.draw_cells(ax, grid, facecolors=colors, edgecolors="white", linewidths=0.6)
+    cells.draw_borders(ax, model, INK, 1)
+    canvas.class_key(ax, class_names(model), strength=TINT)
+
+
+class _Charts:
+    """All the units' charts at once, each layer being one collection."""
+
+    def __init__(
+        self,
+        ax: Axes,
+        grid: Grid,
+        units: Indices,
+        ends: tuple[float, float],
+        count: int,
+    ) -> None:
+        self.ax, (self.low, self.high) = ax, ends
+        centers, self.step = grid.positions[units], WIDTH / count
+        self.x = centers[:, :1] + self.step * (np.arange(count) - (count - 1) / 2)
+        self.y = centers[:, 1:] + DROP
+
+    def _points(self, values: Any) -> Doubles:
+        span = self.high - self.low
+        above = np.clip(values, self.low, self.high) - (self.low + span / 2)
+        y = self.y - HEIGHT * above / (span or 1)
+        return np.stack(np.broadcast_arrays(self.x, y), axis=2)
+
+    def _bars(self, starts: Any, stops: Any, **style: Any) -> None:
+        # One broken line draws much faster than a path per bar.
+        ends = [self._points(starts), self._points(stops), self._points(np.nan)]
+        path = np.stack(ends, axis=2).reshape(len(self.x), -1, 2)
+        self._lines(path, capstyle="butt", **style)
+
+    def _lines(self, points: Doubles, **style: Any) -> None:
+        self.ax.add_collection(LineCollection(list(points), **style), autolim=False)
+
+    def draw(self, layers: Doubles, show: str, cell: float) -> None:
+        thin, bar = min(cell / 40, 1), min(0.75 * self.step * cell, 5)
+        if self.low < 0 < self.high:
+            zero = self._points(0)[:, [0, -1]]
+            zero[:, :, 0] += [-self.step / 2, self.step / 2]
+            self._lines(zero, colors=MUTED, lw=0.4 * thin, alpha=0.6)
+        if show == "deviations":
+            self._bars(0, np.maximum(layers[0], 0), colors=INK, lw=bar)
+            self._bars(0, np.minimum(layers[0], 0), colors="#808080", lw=bar)
+            return
+        if show == "intervals":
+            self._bars(layers[1], layers[2], colors=MUTED, lw=bar, alpha=0.55)
+        points = self._points(layers[0])
+        self._lines(points, colors=INK, lw=thin * (0.7 if show == "intervals" else 1))
+        if points.shape[1] == 1:
+            self.ax.scatter(*points[:, 0].T, s=(3 * thin) ** 2, c=INK, lw=0)

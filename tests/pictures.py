@@ -1,0 +1,58 @@
+"""What a reader sees of a plot."""
+
+from itertools import combinations
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.path import Path
+from matplotlib.text import Text
+from matplotlib.transforms import Affine2D
+
+
+def draw(function, *args, **options):
+    """Call a plot on a figure of its own, which pyplot never hears of."""
+    return function(*args, ax=Figure(), **options)
+
+
+def rendered(result):
+    """Return each text that reaches the canvas, with its outline in pixels."""
+    figure = result.figure
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    figure.draw(renderer)
+    drawn = {}
+
+    def record(gc, x, y, line, font, angle, ismath=False, mtext=None):
+        assert not ismath, line
+        width, height, descent = renderer.get_text_width_height_descent(
+            line, font, False
+        )
+        box = np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]]) * [width, height]
+        place = Affine2D().rotate_deg(angle).translate(x, renderer.height - y)
+        drawn[line, x, y] = Path(place.transform(box - [0, descent]))
+
+    renderer.draw_text = record
+    figure.draw(renderer)
+    return [(line, outline) for (line, *_), outline in drawn.items()]
+
+
+def faults(result):
+    """Return the lines of text that overlap others or leave the figure."""
+    lines = [(line, path, path.get_extents()) for line, path in rendered(result)]
+    assert lines
+    page = result.figure.bbox.padded(1)
+    cut = [
+        line
+        for line, _, box in lines
+        if not all(page.contains(*p) for p in box.corners())
+    ]
+    return cut + [
+        (a, b)
+        for (a, first, one), (b, second, other) in combinations(lines, 2)
+        if one.x0 < other.x1 and one.overlaps(other) and first.intersects_path(second)
+    ]
+
+
+def words(result):
+    """Return all the text of a plot, on one line each."""
+    return [text.get_text().replace("\n", " ") for text in result.figure.findobj(Text)]
