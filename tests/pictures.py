@@ -1,6 +1,6 @@
 """What a reader sees of a plot."""
 
-from itertools import combinations
+from itertools import compress
 
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -19,7 +19,6 @@ def rendered(result):
     """Return each text that reaches the canvas, with its outline in pixels."""
     figure = result.figure
     renderer = FigureCanvasAgg(figure).get_renderer()
-    figure.draw(renderer)
     drawn = {}
 
     def record(gc, x, y, line, font, angle, ismath=False, mtext=None):
@@ -38,18 +37,15 @@ def rendered(result):
 
 def faults(result):
     """Return the lines of text that overlap others or leave the figure."""
-    lines = [(line, path, path.get_extents()) for line, path in rendered(result)]
-    assert lines
-    page = result.figure.bbox.padded(1)
-    cut = [
-        line
-        for line, _, box in lines
-        if not all(page.contains(*p) for p in box.corners())
-    ]
-    return cut + [
-        (a, b)
-        for (a, first, one), (b, second, other) in combinations(lines, 2)
-        if one.x0 < other.x1 and one.overlaps(other) and first.intersects_path(second)
+    lines, outlines = zip(*rendered(result), strict=True)
+    corners = np.array([outline.vertices for outline in outlines])
+    low, high = corners.min(axis=1), corners.max(axis=1)
+    cut = ((low < -1) | (high > result.figure.bbox.size + 1)).any(axis=1)
+    meet = ((low[:, None] < high) & (high[:, None] > low)).all(axis=2)
+    return list(compress(lines, cut)) + [
+        (lines[a], lines[b])
+        for a, b in np.argwhere(np.triu(meet, 1))
+        if outlines[a].intersects_path(outlines[b])
     ]
 
 

@@ -57,7 +57,7 @@ def wordy():
         f"_A centre with a long name, $y$ in the far north {i % 3}" for i in range(400)
     ]
     som = SOM((5, 7), topology="hexagonal")
-    model = SuperClasses(9, method="ward", som=som)
+    model = SuperClasses(5, method="ward", som=som)
     return model, pd.DataFrame(values, columns=names), pd.Series(group, name="$c$")
 
 
@@ -107,11 +107,12 @@ def test_labels_shrink_with_small_axes(name):
 
 
 def test_long_names_stay_distinct_and_stay_text():
-    lines = [line for line, _ in rendered(call("deviations", wordy, Figure()))]
+    figure = call("deviations", wordy, Figure())
+    ticks = [tick.get_text() for tick in figure.axes[0].get_yticklabels()]
+    assert len(set(ticks)) == 50
+    lines = [line for line, _ in rendered(call("correlation_circle", wordy, Figure()))]
     assert any("$x_0$" in line for line in lines)
     assert any("<script>" in line for line in lines)
-    ticks = call("deviations", wordy, Figure()).axes[0].get_yticklabels()
-    assert len({tick.get_text() for tick in ticks}) == 50
 
 
 def test_a_name_may_start_with_an_underscore():

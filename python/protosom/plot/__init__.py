@@ -2,38 +2,40 @@
 
 Each function takes `ax`: None for a new pyplot figure, axes to draw on, or an empty
 `Figure`, which is sized to fit and needs no pyplot. Plots of one panel return their
-axes, and the others their figure. `units` maps a variable's name to its unit of measure.
+axes, and the others their figure. `units` maps variables to their units of measure.
 """
 
+from protosom.plot._anomalies import anomalies
 from protosom.plot._classes import deviations, intervals
 from protosom.plot._colors import class_colors
 from protosom.plot._curves import inertia_curve, training_curves
+from protosom.plot._dendrogram import dendrogram
 from protosom.plot._external import external, external_map
 from protosom.plot._maps import component_planes, counts, superclasses, u_matrix
-from protosom.plot._stars import zoom_star, zoom_stars
-from protosom.plot._dendrogram import dendrogram
 from protosom.plot._plane import correlation_circle, pca_plane, unfolding
 from protosom.plot._profiles import profiles
+from protosom.plot._stars import zoom_star, zoom_stars
 from protosom.plot._tree import tree
 
 __all__ = [
+    "anomalies",
     "class_colors",
     "component_planes",
+    "correlation_circle",
     "counts",
+    "dendrogram",
     "deviations",
     "external",
     "external_map",
     "inertia_curve",
     "intervals",
+    "pca_plane",
+    "profiles",
     "superclasses",
     "training_curves",
     "tree",
-    "dendrogram",
-    "correlation_circle",
-    "pca_plane",
-    "unfolding",
-    "profiles",
     "u_matrix",
+    "unfolding",
     "zoom_star",
     "zoom_stars",
 ]

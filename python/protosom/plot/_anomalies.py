@@ -1,8 +1,5 @@
 """A map's faults, where they lie."""
 
-from collections.abc import Sequence
-
-import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
@@ -16,7 +13,7 @@ from protosom._types import Table
 from protosom.plot import _canvas as canvas
 from protosom.plot import _cells as cells
 from protosom.plot._canvas import Target
-from protosom.plot._colors import BLANK, FAINT, INK
+from protosom.plot._colors import BLANK, FAINT
 from protosom.plot._models import Map, map_of
 
 TORN, JOINED, TWISTED = "#005a8c", "#b03a00", "#e8b85c"
@@ -53,7 +50,5 @@ def _draw(ax: Axes, grid: Grid, anomaly: quality.Anomaly, line: float) -> Artist
     ax.add_collection(
         LineCollection(list(places), colors=TORN, lw=line / 2.5, alpha=0.7)
     )
-    ax.scatter(
-        *grid.positions[anomaly.units].T, s=(2 * line) ** 2, c=TORN, lw=0, zorder=3
-    )
+    canvas.marks(ax, grid.positions[anomaly.units], 2 * line, TORN)
     return Line2D([], [], color=TORN, lw=1, marker="o", ms=4)

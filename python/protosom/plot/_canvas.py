@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, TypeAlias, cast
+from typing import Any, TypeAlias
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -11,11 +11,11 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
-from protosom.plot._colors import FAINT, INK, MUTED, palette, tint
 from protosom._types import Doubles
+from protosom.plot._colors import FAINT, INK, MUTED, palette, tint
 from protosom.plot._text import (
     BODY,
     LEADING,
@@ -33,7 +33,7 @@ Targets: TypeAlias = Sequence[Axes] | Axes | Figure | None
 
 MOST_PANELS = 100
 MOST_KEYS = 40
-LONGEST_SIDE = 40 * 72
+NARROWEST, LONGEST_SIDE = 280, 60 * 72
 PAGE_WIDTH = 860
 
 
@@ -70,7 +70,7 @@ def panels(
     rows = math.ceil(count / int(columns))
     columns = math.ceil(count / rows)
     size = np.array([columns * width, rows * height]) + extra
-    ax.set_size_inches(*np.minimum(size, LONGEST_SIDE) / 72)
+    ax.set_size_inches(*np.clip(size, [NARROWEST, 0], LONGEST_SIDE) / 72)
     ax.set_layout_engine("compressed", w_pad=0.08, h_pad=0.08)
     grid = ax.add_gridspec(rows, columns)
     return [ax.add_subplot(grid[place]) for place in range(count)]
@@ -81,7 +81,7 @@ def single(ax: Target, width: float = 400, height: float = 270) -> Axes:
 
 
 def figure_of(ax: Axes) -> Figure:
-    return cast(Figure, ax.figure.figure)
+    return ax.figure.figure
 
 
 def room(ax: Axes) -> float:
@@ -161,7 +161,7 @@ def _under(ax: Axes, drop: float) -> Any:
     """Return inches from a point `drop` points below the middle of the lower edge."""
     inches = ax.figure.dpi_scale_trans
     down = ScaledTranslation(0, -drop / 72, inches)
-    return inches + ScaledTranslation(0.5, 0, ax.transAxes) + down
+    return inches + ScaledTranslation(0.5, 0, ax.transAxes) + down  # type: ignore[arg-type]
 
 
 def key(
@@ -204,7 +204,7 @@ def key_height(count: int) -> float:
 def class_key(
     ax: Axes, names: list[str], drop: float = 4, width: float = 0, strength: float = 1
 ) -> None:
-    """Add a legend of classes, without those whose name is empty; or none, if too many."""
+    """Add a legend of the classes that have a name, unless there are too many."""
     colors = tint(palette(len(names)), strength)
     listed = [k for k, name in enumerate(names) if name and len(names) <= MOST_KEYS]
     handles = [Patch(color=colors[k]) for k in listed]
@@ -220,20 +220,35 @@ def dots(ax: Axes, points: Doubles, colors: Any, alpha: float = 0.75) -> Artist:
     )
 
 
+def marks(ax: Axes, points: Doubles, diameter: float, color: str) -> None:
+    ax.scatter(points[:, 0], points[:, 1], diameter**2, color, lw=0, zorder=3)
+
+
 def color_scale(ax: Axes, shown: ScalarMappable, label: str, width: float) -> Colorbar:
     """Add a colour bar of `width` points below the axes."""
-    low, high = shown.get_clim()
-    pitch = widest([number(end, high - low) for end in (low, high)], SMALL) + 10
-    pitch = max(pitch, 26)
     box = (-width / 144, 0, width / 72, 6 / 72)
-    bar = ax.figure.colorbar(
-        shown,
-        cax=ax.inset_axes(box, transform=_under(ax, 12)),
-        orientation="horizontal",
-        ticks=MaxNLocator(max(int(width // pitch), 1), steps=[1, 2, 5, 10]),
-        format=FuncFormatter(lambda value, _: number(value, high - low)),
-    )
-    bar.outline.set(edgecolor=FAINT, linewidth=0.5)  # type: ignore[operator]
+    inset = ax.inset_axes(box, transform=_under(ax, 12))
+    bar = ax.figure.colorbar(shown, cax=inset, orientation="horizontal")
+    graduate(bar.ax, width)
+    bar.ax.spines["outline"].set(edgecolor=FAINT, linewidth=0.5)
     bar.ax.tick_params(labelsize=SMALL, length=2, color=MUTED, labelcolor=INK)
     bar.set_label(wrap(label, room(ax), SMALL, 2), size=SMALL, color=INK, **PLAIN)
     return bar
+
+
+def graduate(
+    ax: Axes, width: float, *, shares: bool = False, whole: bool = False
+) -> None:
+    """Mark as many round values along x as `width` points hold."""
+    low, high = ax.get_xlim()
+    for count in range(6, 0, -1):
+        locator = MaxNLocator(count, steps=[1, 2, 5, 10], min_n_ticks=1, integer=whole)
+        ticks = [tick for tick in locator.tick_values(low, high) if low <= tick <= high]
+        names = [
+            f"{number(100 * tick)}%" if shares else number(tick, high - low)
+            for tick in ticks
+        ]
+        gap = np.diff(ticks).min(initial=high - low) / (high - low) * width
+        if widest(names, SMALL) + 8 <= gap:
+            break
+    ax.set_xticks(ticks, names)

@@ -23,7 +23,8 @@ def corners(grid: Grid) -> Doubles:
     """Return the corners of a cell centred on the origin."""
     sides = 6 if grid.topology == "hexagonal" else 4
     angles = np.pi * (2 * np.arange(sides) + 1) / sides
-    return np.column_stack([np.cos(angles), np.sin(angles)]) / np.cos(angles[0]) / 2
+    directions = np.column_stack([np.cos(angles), np.sin(angles)])
+    return np.asarray(directions / (2 * directions[0, 0]))
 
 
 def _limits(grid: Grid) -> tuple[Doubles, Doubles]:
@@ -124,7 +125,7 @@ def _hearts(grid: Grid, labels: Labels) -> list[int]:
     inner = edges[labels[edges[:, 0]] == labels[edges[:, 1]]]
     links = coo_array((np.ones(len(inner)), inner.T), shape=(grid.n_units,) * 2)
     pieces = connected_components(links, directed=False)[1]
-    # What is left of a piece's indicator after it has leaked out peaks far from its rim.
+    # Heat that leaks out at a piece's rim lingers in its heart.
     depth, spread = np.ones(grid.n_units), (links + links.T).tocsr()
     for _ in range(max(grid.shape)):
         depth = (depth + spread @ depth) / (len(corners(grid)) + 1)

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from protosom._micro_classes import MicroClasses
 from protosom._superclasses import SuperClasses
@@ -62,21 +62,17 @@ def draw_intervals(ax: Axes, groups: MicroClasses, column: Column) -> None:
     ax.axvline(groups.overall_means[j], color=MUTED, lw=0.8, ls="--", zorder=1)
     if column.level is None:
         lows, highs = groups.intervals[:, j].T
-        ax.hlines(rows, lows, highs, colors, lw=6, alpha=0.5)  # type: ignore[arg-type]
+        ax.hlines(rows, lows, highs, colors, lw=6, alpha=0.5)
     ax.scatter(groups.means[:, j], rows, 30, colors, ec=INK, lw=0.6, zorder=3)
     if column.level is not None:
         ax.set_xlim(-0.06, 1.06)
-        ax.set_xticks([0, 0.5, 1])
-        ax.xaxis.set_major_formatter(PercentFormatter(1))
+        ax.set_xticks([0, 0.5, 1], ["0%", "50%", "100%"])
     elif column.transformation:
         ends = np.append(groups.intervals[:, j], groups.means[:, j])
         ax.set_xscale("function", functions=(column.forward, column.inverse))
-        ticks = column.ticks(np.nanmin(ends), np.nanmax(ends))
-        ax.set_xticks(ticks, [number(tick, np.ptp(ticks)) for tick in ticks])
+        ax.set_xticks(*column.ticks(np.nanmin(ends), np.nanmax(ends)))
     else:
-        span = np.ptp(ax.get_xlim())
-        ax.xaxis.set_major_locator(MaxNLocator(max(canvas.room(ax) // 50, 2)))
-        ax.xaxis.set_major_formatter(lambda value, _: number(value, span))
+        canvas.graduate(ax, canvas.room(ax) - 50)
 
 
 def deviations(
@@ -95,7 +91,7 @@ def deviations(
     classes = model.super_classes_
     scores = standardise(classes, classes.means)[:, [c.index for c in columns]]
     names = [wrap(column.name, 190, SMALL, 2) for column in columns]
-    height = 50 + len(names) * (canvas.row_pitch(names) - 2)
+    height = 60 + len(names) * (canvas.row_pitch(names) - 2)
     axes = canvas.panels(
         ax, len(classes), 105, height, extra=(widest(names, SMALL) + 20, 50)
     )
@@ -108,7 +104,7 @@ def deviations(
     ):
         canvas.frame(panel)
         panel.barh(range(len(row)), row, 0.75, color=color)
-        for j in np.flatnonzero(np.abs(row) > reach):
+        for j in np.flatnonzero(np.abs(row) > reach).tolist():
             x, ink = np.sign(row[j]) * reach / 2, ink_on(color)
             panel.text(
                 x,

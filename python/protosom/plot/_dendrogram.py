@@ -12,12 +12,12 @@ from sklearn.utils.validation import check_is_fitted
 from protosom._arguments import check_integer
 from protosom._linkage import cut
 from protosom._superclasses import SuperClasses
-from protosom._types import Doubles, Indices
+from protosom._types import Doubles, Indices, Labels
 from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Target
 from protosom.plot._colors import palette
 from protosom.plot._models import class_names
-from protosom.plot._text import SMALL, number, widest, wrap
+from protosom.plot._text import SMALL, widest, wrap
 from protosom.plot._tree import arrange
 
 MOST_BRANCHES = 200
@@ -81,7 +81,7 @@ def dendrogram(
     ]
     ax.add_collection(LineCollection(elbows, colors=inks[colors[1:]], lw=1.4))
     ax.set_xlim(0, 1.02 * (x.max() or 1))
-    ax.xaxis.set_major_formatter(lambda value, _: number(value))
+    canvas.graduate(ax, canvas.room(ax) - widest(texts, SMALL))
     canvas.name_rows(ax, texts)
     width = canvas.room(ax) - widest(texts, SMALL)
     note = f"The last {count - 1} of {n - 1:,} merges." if count < n else ""
@@ -114,14 +114,14 @@ def _read(model: Any) -> tuple[Doubles, Any, Any, str]:
 
 
 def _some_leaf(merges: Doubles) -> Indices:
-    """Return a leaf under each node, by following first children in doubling strides."""
+    """Return a leaf under each node, following first children in doubling strides."""
     below = np.append(np.arange(len(merges) + 1), merges[:, 0]).astype(np.int64)
     while below.max() > len(merges):
         below = below[below]
     return below
 
 
-def _by_branch(classes: Indices, branches: Indices) -> Indices:
+def _by_branch(classes: Indices, branches: Labels) -> Indices:
     """Return, for each leaf, the class of one same leaf of its branch."""
     one = np.empty(branches.max() + 1, dtype=classes.dtype)
     one[branches] = classes

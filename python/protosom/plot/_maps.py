@@ -7,7 +7,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import FuncNorm, Normalize
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from protosom._labels import count_labels
 from protosom._superclasses import SuperClasses
@@ -29,7 +28,7 @@ from protosom.plot._models import (
     scale_words,
     source_of,
 )
-from protosom.plot._text import BODY, extent, number, percent, widest, wrap, write
+from protosom.plot._text import BODY, extent, wrap, write
 
 
 def superclasses(model: SuperClasses, *, ax: Target = None) -> Axes:
@@ -63,7 +62,7 @@ def u_matrix(model: Map, *, ax: Target = None) -> Axes:
 
 
 def counts(model: Map, X: Table = None, *, ax: Target = None) -> Axes:
-    """Draw how many rows each unit has: of `X` or, by default, of the training table."""
+    """Draw how many rows each unit has: of `X`, by default of the training table."""
     som = map_of(model)
     grid = som.grid_
     units = (
@@ -89,14 +88,14 @@ def counts(model: Map, X: Table = None, *, ax: Target = None) -> Axes:
     note = f"Empty units, in grey: {empty:,} of {grid.n_units:,}." if empty else ""
     canvas.heading(ax, "Rows per unit", note + _borders(model, " Black lines"))
     bar = canvas.color_scale(ax, shown, "Rows", 180)
-    bar.locator = MaxNLocator(4, integer=True)
+    canvas.graduate(bar.ax, 180, whole=True)
     return ax
 
 
 def component_planes(
     model: Map, variables: Names = None, *, units: Units = None, ax: Targets = None
 ) -> Figure:
-    """Draw a small map per variable or category: the prototypes, in the table's units."""
+    """Draw a small map per variable or category: the prototypes, in raw units."""
     columns = columns_of(model, variables, units)
     values = raw_prototypes(model, columns).T
     planes = [Plane(*each) for each in zip(columns, values, strict=True)]
@@ -136,7 +135,7 @@ def draw_planes(
 def _draw_plane(ax: Axes, model: Map, plane: Plane, width: float) -> None:
     """Spread the colours evenly on the model's scale, and label them in raw units."""
     column = plane.column
-    low, high = np.nanmin(plane.values), np.nanmax(plane.values)
+    low, high = float(np.nanmin(plane.values)), float(np.nanmax(plane.values))
     if column.level is not None:
         low, high = 0, high if high > 0 else 1
     elif high - low <= 1e-12 * abs(high):
@@ -147,9 +146,9 @@ def _draw_plane(ax: Axes, model: Map, plane: Plane, width: float) -> None:
     shown = cells.shade(ax, model, plane.values, norm, SEQUENTIAL, 0.8)
     bar = canvas.color_scale(ax, shown, "", width)
     if column.level is not None:
-        bar.formatter = PercentFormatter(1)
+        canvas.graduate(bar.ax, width, shares=True)
     elif column.transformation:
-        bar.set_ticks(column.ticks(low, high))
+        bar.ax.set_xticks(*column.ticks(low, high))
 
 
 def _borders(model: Map, lines: str) -> str:

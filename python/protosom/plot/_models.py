@@ -16,7 +16,7 @@ from protosom._source import Source
 from protosom._superclasses import SuperClasses
 from protosom._types import Doubles, Indices, Table
 from protosom.plot._canvas import MOST_KEYS
-from protosom.plot._text import percent
+from protosom.plot._text import number, percent
 
 Map: TypeAlias = SOM | SuperClasses
 Units: TypeAlias = Mapping[str, str] | None
@@ -122,8 +122,8 @@ class Column:
     def inverse(self, even: Any) -> Doubles:
         return np.asarray(_SCALES[self.transformation][1](even) * self.cofactor)
 
-    def ticks(self, low: float, high: float) -> list[float]:
-        """Return up to three round values, spread over a transformed scale."""
+    def ticks(self, low: float, high: float) -> tuple[Doubles, list[str]]:
+        """Return up to three round values on a transformed scale, and their text."""
         start, end = self.forward(np.array([low, high]))
         wanted = start + (end - start) * np.array([0.08, 0.5, 0.92])
         for digits in range(1, 16):
@@ -131,7 +131,8 @@ class Column:
             if np.abs(self.forward(ticks) - wanted).max() <= 0.08 * (end - start):
                 break
         ticks[np.abs(wanted) <= 0.08 * (end - start)] = 0
-        return list(np.unique(ticks))
+        ticks = np.unique(ticks)
+        return ticks, [number(tick, digits=digits) for tick in ticks]
 
 
 def columns_of(

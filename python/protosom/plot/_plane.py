@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
@@ -30,7 +30,7 @@ from protosom.plot._models import (
     read_classes,
     source_of,
 )
-from protosom.plot._text import BODY, SMALL, extent, widest, wrap, write
+from protosom.plot._text import BODY, SMALL, extent, wrap, write
 
 MOST_POINTS = 20_000
 MOST_ARROWS = 100
@@ -97,7 +97,7 @@ class _Plane:
     def height(self, width: float) -> float:
         """Return the height that suits the cloud's shape, and holds the axis's name."""
         across, up = np.ptp(self.shown[1], axis=0)
-        return float(np.clip(width * up / (across or 1), 150, 0.9 * width))
+        return float(np.clip(width * up / (across or 1), 175, 0.9 * width))
 
     def classes(self, labels: ArrayLike | None) -> tuple[Indices, list[str]]:
         if labels is not None:
@@ -119,7 +119,7 @@ class _Plane:
         line = float(np.clip(7 / len(knots) ** 0.5, 0.2, 0.9))
         net = knots[flat_edges(som.grid_)]
         ax.add_collection(LineCollection(list(net), colors=INK, lw=line, zorder=2))
-        ax.scatter(*knots.T, s=(3.2 * line) ** 2, c=INK, lw=0, zorder=3)
+        canvas.marks(ax, knots, 3.2 * line, INK)
 
 
 def pca_plane(
@@ -212,7 +212,12 @@ def correlation_circle(
     ax.plot([-1, 1, np.nan, 0, 0], [0, 0, np.nan, -1, 1], color=FAINT, lw=0.6, zorder=0)
     leaders = list(np.stack([tips, anchors], axis=1))
     ax.add_collection(LineCollection(leaders, colors=MUTED, lw=0.6, ls=":", zorder=0))
-    arrows = {"angles": "xy", "units": "xy", "scale_units": "xy", "scale": 1}
+    arrows: dict[str, Any] = {
+        "angles": "xy",
+        "units": "xy",
+        "scale_units": "xy",
+        "scale": 1,
+    }
     ax.quiver(
         *0 * tips.T, *tips.T, color=INK, width=0.9 / radius, headwidth=5, **arrows
     )

@@ -117,15 +117,15 @@ def _groups(model: Map, X: Table, weights: ArrayLike | None) -> MicroClasses | N
 def _values(
     model: Map, groups: MicroClasses | None, columns: list[Column], show: str
 ) -> tuple[Indices, Doubles, bool]:
-    """Return the units to draw, layers of their values, and whether those are z-scores."""
+    """Return the units to draw, layers of their values, and whether z-scores."""
     if show == "prototypes":
         layers = raw_prototypes(model, columns_of(model))[None]
         drawn = np.arange(layers.shape[1])
     elif groups is None:
         raise ValueError(f"show={show!r} needs X: a SOM does not keep its rows")
     else:
-        ends = groups.intervals.transpose(2, 0, 1) if show == "intervals" else []
-        drawn, layers = groups.classes, np.stack([groups.means, *ends])
+        layers = np.stack([groups.means, *groups.intervals.transpose(2, 0, 1)])
+        drawn, layers = groups.classes, layers if show == "intervals" else layers[:1]
     # Columns that the map took as they came can share one scale.
     as_they_came = isinstance(model, SOM) or not (
         model.scale or any(column.level is not None for column in columns)
@@ -209,4 +209,4 @@ class _Charts:
         points = self._points(layers[0])
         self._lines(points, colors=INK, lw=thin * (0.7 if show == "intervals" else 1))
         if points.shape[1] == 1:
-            self.ax.scatter(*points[:, 0].T, s=(3 * thin) ** 2, c=INK, lw=0)
+            canvas.marks(self.ax, points[:, 0], 3 * thin, INK)

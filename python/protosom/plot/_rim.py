@@ -1,5 +1,7 @@
 """Labels around a star, none of which touches another."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -13,15 +15,15 @@ GAP = 6
 
 
 class Rim:
-    """A name and a scale for each axis, clockwise from the top. Lengths are in points."""
+    """A name and a scale for each axis, clockwise from the top; lengths in points."""
 
     def __init__(self, labels: list[tuple[str, str]]) -> None:
         angles = np.pi / 2 - 2 * np.pi * np.arange(len(labels)) / len(labels)
         self.directions = np.column_stack([np.cos(angles), np.sin(angles)]).round(12)
         self.upright = len(labels) <= MOST_UPRIGHT
-        width, lines = (96, 3) if self.upright else (170, 1)
+        width, lines = (112, 5) if self.upright else (360, 1)
         self.labels = [
-            (wrap(name, width, BODY, lines), wrap(scale, width, SMALL, lines))
+            (wrap(name, width, BODY, lines), wrap(scale, width, SMALL, min(lines, 4)))
             for name, scale in labels
         ]
         names = np.array([extent(name, BODY) for name, _ in self.labels])
@@ -60,7 +62,7 @@ class Rim:
         sheet(ax, (-self.reach[0], self.reach[0]), (-self.reach[1], self.reach[1]))
         for j, (name, scale) in enumerate(self.labels):
             dx, dy = self.directions[j]
-            style = {"ha": "left" if dx >= 0 else "right", "rotation_mode": "anchor"}
+            style: dict[str, Any] = {"rotation_mode": "anchor"}
             if self.upright:
                 x, y = self._centers()[j]
                 y += self.sizes[j, 1] / 2 - self.name_heights[j]
@@ -69,10 +71,8 @@ class Rim:
                 style["ha"], turn = ("center", "left", "right")[side], 0.0
             else:
                 x, y = (self.radius + GAP) * self.directions[j]
+                style["ha"] = "left" if dx >= 0 else "right"
                 turn = np.degrees(np.arctan2(dy, dx)) + (180 if dx < 0 else 0)
-            up = 0.5 * np.array([-np.sin(np.radians(turn)), np.cos(np.radians(turn))])
-            above, below = (x, y) + up, (x, y) - up
-            write(ax, *above, name, BODY, va="bottom", rotation=turn, **style)
-            write(
-                ax, *below, scale, SMALL, va="top", color=MUTED, rotation=turn, **style
-            )
+            style["rotation"] = turn
+            write(ax, x, y, name, BODY, va="bottom", **style)
+            write(ax, x, y, scale, SMALL, va="top", color=MUTED, **style)

@@ -65,7 +65,7 @@ def zoom_stars(
     units: Units = None,
     ax: Targets = None,
 ) -> Figure:
-    """Draw the Zoom Stars of `classes`, by default all; with `micro`, they are units."""
+    """Draw the Zoom Stars of `classes`, by default all; with `micro`, of units."""
     stars = _Stars(model, variables, units, micro)
     chosen = stars.groups.classes if classes is None else classes
     rows = [stars.find("classes", k) for k in chosen]
@@ -208,7 +208,7 @@ class _Stars:
         )
 
     def _draw_bars(self, ax: Axes, row: int, color: str) -> None:
-        """Draw a bar across the axis for each category, in a frame that stands for 100%."""
+        """Draw each category's bar across its axis, in a frame that is 100%."""
         radius = self.rim.radius
         reach = radius * min(0.17, 1.3 / len(self.spokes))
         for spoke, along in zip(self.spokes, self.rim.directions, strict=True):

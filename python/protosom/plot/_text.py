@@ -44,9 +44,10 @@ def wrap(text: str, width: float, size: float = BODY, most_lines: int = 3) -> st
     text = " ".join(text.split())
     if len(text) > 800:
         text = f"{text[:400]}…{text[-400:]}"
-    letters = int(len(text) * width / max(extent(text, size)[0], width))
-    if letters == len(text):
+    needed = extent(text, size)[0]
+    if needed <= max(width, 0):
         return text
+    letters = int(len(text) * width / needed)
     for length in range(max(letters, 3), 2, -1):
         lines = _break(text, length)
         if len(lines) > most_lines:
@@ -67,11 +68,10 @@ def _break(text: str, length: int) -> list[str]:
     return [line.replace("\t", "") for line in lines]
 
 
-def number(value: float, span: float = math.inf) -> str:
-    """Give three digits, or enough for a scale of length `span`; no trailing zeros."""
+def number(value: float, span: float = math.inf, digits: int = 3) -> str:
+    """Give so many digits, or enough for a scale of length `span`."""
     if abs(value) < 1e-4 * span < math.inf:
         return "0"
-    digits = 3
     if 0 < span < abs(value):
         digits = min(2 + math.ceil(math.log10(abs(value) / span)), 15)
     text = f"{value + 0:,.{digits}g}"

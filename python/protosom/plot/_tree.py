@@ -20,6 +20,7 @@ from protosom.plot._text import BODY, SMALL, extent, percent, widest, wrap, writ
 
 MOST_LEAVES = 64
 LEAF_HEIGHT = 30
+QUESTION_WIDTH = 160
 
 
 def tree(
@@ -56,7 +57,7 @@ def tree(
         write(ax, x[node], y[node], text)
     ax.add_collection(LineCollection(branches, colors=MUTED, lw=1, zorder=0))
     colors = class_colors(len(leaves))
-    for node in np.flatnonzero(found.node_labels >= 0):
+    for node in np.flatnonzero(found.node_labels >= 0).tolist():
         k = found.node_labels[node]
         _box(
             ax, x[node], y[node], np.array([leaf_width, LEAF_HEIGHT]), colors[k], "none"
@@ -76,7 +77,8 @@ def _describe(model: SuperClasses | DivisiveClustering) -> tuple[list[str], str]
         sizes = [percent(share) for share in class_shares(model)]
         note = f"They explain {model.explained_inertia_:.0%} of the rows' inertia."
         if model.rules_[0].approximate:
-            note = f"They only describe the classes, and fit {model.rule_agreement_:.0%} of the rows."
+            fit = f"{model.rule_agreement_:.0%}"
+            note = f"They only describe the classes, and fit {fit} of the rows."
     return [f"Class {k}\n{size}" for k, size in enumerate(sizes)], note
 
 
@@ -87,7 +89,12 @@ def _question(tree: Tree, split: Split, units: Units) -> str:
     gaps = " or missing" if text.endswith(" or missing)") else ""
     if gaps:
         text = text[1:].removesuffix(" or missing)")
-    return wrap(f"{text} {unit}{gaps}", 150, BODY, 5)
+    text = f"{text} {unit}{gaps}"
+    if extent(text)[0] > QUESTION_WIDTH and text.startswith(variable.name):
+        # The comparison gets a line of its own, so that it is never cut in two.
+        parts = variable.name, text.removeprefix(variable.name)
+        return "\n".join(wrap(part, QUESTION_WIDTH, BODY, 4) for part in parts)
+    return wrap(text, QUESTION_WIDTH, BODY, 5)
 
 
 def arrange(forks: Sequence[int] | Indices) -> tuple[Doubles, Doubles]:
