@@ -45,7 +45,7 @@ def test_twelve_colours_stay_apart(vision):
     to_xyz = [[0.434, 0.376, 0.190], [0.213, 0.715, 0.072], [0.018, 0.109, 0.873]]
     x, y, z = np.cbrt(seen @ np.transpose(to_xyz)).T
     lab = np.column_stack([116 * y, 500 * (x - y), 200 * (y - z)])
-    assert min(np.linalg.norm(a - b) for a, b in combinations(lab, 2)) > 10
+    assert min(np.linalg.norm(a - b) for a, b in combinations(lab, 2)) > 15
 
 
 def test_a_class_keeps_its_colour_however_many_there_are():
@@ -277,6 +277,23 @@ def test_a_deep_dendrogram_is_cut_short():
     model = ps.AgglomerativeClustering(2, linkage="single")
     ax = draw(plot.dendrogram, model.fit(np.arange(1500.0)[:, None] ** 2))
     assert {"1,461 rows", "1499", "The last 39 of 1,499 merges."} <= set(words(ax))
+
+
+@pytest.mark.parametrize("topology", ["rectangular", "hexagonal"])
+def test_anomalies_are_drawn_where_they_lie(topology):
+    X, _ = ps.datasets.make_waveform(2000, random_state=0)
+    sound = SOM((6, 9), topology=topology).fit(X)
+    assert "None was found." in words(draw(plot.anomalies, sound, X))
+    hasty = sound.set_params(init="sample", sigma=0.5, random_state=0).fit(X)
+    torn, joined, twist = (
+        hasty.grid_.positions[found.places] for found in ps.quality.anomalies(hasty, X)
+    )
+    ax = draw(plot.anomalies, hasty, X)
+    _, lines, _, sides, triangles = ax.collections
+    assert_allclose(lines.get_segments(), torn)
+    assert_allclose(np.mean(sides.get_segments(), axis=1), joined.mean(axis=1))
+    assert_allclose([path.vertices[:3] for path in triangles.get_paths()], twist)
+    assert faults(ax) == []
 
 
 def test_a_large_map_takes_few_artists(rng):

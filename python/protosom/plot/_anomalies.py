@@ -13,10 +13,10 @@ from protosom._types import Table
 from protosom.plot import _canvas as canvas
 from protosom.plot import _cells as cells
 from protosom.plot._canvas import Target
-from protosom.plot._colors import BLANK, FAINT
+from protosom.plot._colors import FAINT, MUTED
 from protosom.plot._models import Map, map_of
 
-TORN, JOINED, TWISTED = "#005a8c", "#b03a00", "#e8b85c"
+TORN, JOINED, TWISTED = "#005a8c", "#b03a00", "#e69f00"
 
 
 def anomalies(
@@ -27,8 +27,8 @@ def anomalies(
     found = quality.anomalies(model, X, sample_weight)
     cell = cells.cell_size(grid)
     ax = canvas.single(ax, *cells.map_size(grid, cell, 54 + 26 * len(found), 380))
-    cells.draw_cells(ax, grid, facecolors=BLANK, edgecolors="white", linewidths=0.6)
-    cells.draw_borders(ax, model, FAINT)
+    cells.draw_cells(ax, grid, facecolors="white", edgecolors=FAINT, linewidths=0.6)
+    cells.draw_borders(ax, model, MUTED, 1)
     handles = [_draw(ax, grid, anomaly, min(cell / 14, 2.5)) for anomaly in found]
     canvas.heading(ax, "Anomalies of the map", "" if found else "None was found.")
     canvas.key(ax, handles, [str(anomaly) for anomaly in found])
@@ -39,8 +39,10 @@ def _draw(ax: Axes, grid: Grid, anomaly: quality.Anomaly, line: float) -> Artist
     """Draw one kind of fault, and return its entry in the legend."""
     places = grid.positions[anomaly.places]
     if anomaly.kind == "twist":
-        ax.add_collection(PolyCollection(list(places), fc=TWISTED, ec="white", lw=0.3))
-        return Patch(color=TWISTED)
+        ax.add_collection(
+            PolyCollection(list(places), fc=TWISTED, ec="white", lw=0.3, alpha=0.75)
+        )
+        return Patch(color=TWISTED, alpha=0.75)
     if anomaly.kind == "brought_together":
         sides = list(cells.shared_sides(grid, anomaly.places))
         ax.add_collection(

@@ -14,7 +14,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
-from protosom._types import Doubles
+from protosom._types import Doubles, Floats
 from protosom.plot._colors import FAINT, INK, MUTED, palette, tint
 from protosom.plot._text import (
     BODY,
@@ -211,7 +211,7 @@ def class_key(
     key(ax, handles, [names[k] for k in listed], drop, width)
 
 
-def dots(ax: Axes, points: Doubles, colors: Any, alpha: float = 0.75) -> Artist:
+def dots(ax: Axes, points: Floats, colors: Any, alpha: float = 0.75) -> Artist:
     """Draw rows, smaller as they are more; in a vector file, many become one image."""
     area = float(np.clip(300 / np.sqrt(len(points)), 2, 22))
     x, y = points.T
@@ -224,10 +224,12 @@ def marks(ax: Axes, points: Doubles, diameter: float, color: str) -> None:
     ax.scatter(points[:, 0], points[:, 1], diameter**2, color, lw=0, zorder=3)
 
 
-def color_scale(ax: Axes, shown: ScalarMappable, label: str, width: float) -> Colorbar:
+def color_scale(
+    ax: Axes, shown: ScalarMappable, label: str, width: float, drop: float = 12
+) -> Colorbar:
     """Add a colour bar of `width` points below the axes."""
     box = (-width / 144, 0, width / 72, 6 / 72)
-    inset = ax.inset_axes(box, transform=_under(ax, 12))
+    inset = ax.inset_axes(box, transform=_under(ax, drop))
     bar = ax.figure.colorbar(shown, cax=inset, orientation="horizontal")
     graduate(bar.ax, width)
     bar.ax.spines["outline"].set(edgecolor=FAINT, linewidth=0.5)

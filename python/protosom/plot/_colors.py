@@ -12,10 +12,10 @@ from protosom._types import Doubles
 INK, MUTED, FAINT, BLANK = "#222222", "#666666", "#cccccc", "#f0f0f0"
 SEQUENTIAL = "viridis"
 
-# Okabe and Ito's seven, then five that also differ from them in lightness.
+# Okabe and Ito's seven, then five chosen to stay far from them for every eye.
 _PALETTE = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442"),
-    *("#332288", "#882255", "#bbeedd", "#664400", "#999999"),
+    *("#332288", "#882255", "#aadd88", "#775533", "#999955"),
 )
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
@@ -39,9 +39,9 @@ def class_colors(n: int) -> list[str]:
     return [*_PALETTE[:n], *others]
 
 
-def palette(n: int) -> Doubles:
+def palette(n: int, grey: str = MUTED) -> Doubles:
     """Return RGBA rows to index by label; the last one, for -1, is grey."""
-    return to_rgba_array([*class_colors(n), MUTED])
+    return to_rgba_array([*class_colors(n), grey])
 
 
 def tint(colors: Doubles, strength: float) -> Doubles:

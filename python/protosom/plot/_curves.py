@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from protosom._divisive import DivisiveClustering
 from protosom._superclasses import SuperClasses
-from protosom._types import Doubles
+from protosom._types import Doubles, Indices
 from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Target, Targets
 from protosom.plot._colors import BLANK, FAINT, INK
@@ -69,9 +69,10 @@ def training_curves(model: Map, *, ax: Targets = None) -> Figure:
     return canvas.caption(axes, ax, "Training of the map", "")
 
 
-def draw_curve(ax: Axes, values: Doubles, first: int = 1) -> Line2D:
-    """Draw values against a count."""
-    steps, marker = first + np.arange(len(values)), "o" if len(values) <= 40 else ""
+def draw_curve(ax: Axes, values: Doubles, counts: Indices | None = None) -> Line2D:
+    """Draw values against counts, by default 1, 2..."""
+    steps = np.arange(1, len(values) + 1) if counts is None else counts
+    marker = "o" if len(values) <= 40 else ""
     (line,) = ax.plot(steps, values, color=INK, lw=1.3, marker=marker, ms=3)
     ax.xaxis.set_major_locator(
         MaxNLocator("auto", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])

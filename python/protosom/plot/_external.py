@@ -26,6 +26,7 @@ from protosom.plot._models import (
     fitted,
     map_of,
     read_column,
+    unit_of,
     weights_of,
 )
 from protosom.plot._text import SMALL, extent, percent, widest, wrap, write
@@ -98,7 +99,7 @@ def _read(
 ) -> tuple["pd.Series", Column]:
     values = read_column("external", external, len(labels))
     name = "External variable" if values.name in (None, "") else str(values.name)
-    return values, Column(0, name, unit=(units or {}).get(name, ""))
+    return values, Column(0, name, unit=unit_of(name, units))
 
 
 def _is_measure(values: "pd.Series") -> bool:

@@ -14,6 +14,7 @@ from protosom._micro_classes import MicroClasses
 from protosom._som import SOM
 from protosom._source import Source
 from protosom._superclasses import SuperClasses
+from protosom._superclasses.encoding import Encoding
 from protosom._types import Doubles, Indices, Table
 from protosom.plot._canvas import MOST_KEYS
 from protosom.plot._text import number, percent
@@ -135,33 +136,42 @@ class Column:
         return ticks, [number(tick, digits=digits) for tick in ticks]
 
 
+def plain_columns(model: Any, units: Units) -> list[Column]:
+    """Return the columns of a model that takes numbers as they come."""
+    unnamed = (f"x{j}" for j in range(model.n_features_in_))
+    names = getattr(model, "feature_names_in_", unnamed)
+    return [Column(j, name, unit=unit_of(name, units)) for j, name in enumerate(names)]
+
+
+def unit_of(name: str, units: Units) -> str:
+    if not isinstance(units, Mapping | None):
+        raise TypeError(f"units must map names to units, got {units!r:.80}")
+    return (units or {}).get(name, "")
+
+
 def columns_of(
     model: Map, variables: Names = None, units: Units = None
 ) -> list[Column]:
     """Return the columns of `variables`, in that order; by default, all of them."""
-    som = map_of(model)
-    if not isinstance(units, Mapping | None):
-        raise TypeError(f"units must map names to units, got {units!r:.80}")
-    units = units or {}
-    found: dict[str, list[Column]] = {}
-    if isinstance(model, SOM):
-        unnamed = (f"x{j}" for j in range(som.n_features_in_))
-        for j, name in enumerate(getattr(som, "feature_names_in_", unnamed)):
-            found[name] = [Column(j, name, unit=units.get(name, ""))]
+    if isinstance(fitted(model, SOM, SuperClasses), SOM):
+        found = {column.name: [column] for column in plain_columns(model, units)}
     else:
-        encoding = model.encoding_
-        starts = np.searchsorted(encoding.owners, range(len(encoding.variables)))
-        for variable, start, transformation in zip(
-            encoding.variables, starts, encoding.transformations, strict=True
-        ):
-            name, cofactor = variable.name, encoding.cofactor if transformation else 1
-            found[name] = [
-                Column(start + j, name, str(level))
-                for j, level in enumerate(variable.levels)
-            ] or [
-                Column(start, name, None, units.get(name, ""), transformation, cofactor)
-            ]
+        found = _encoded_columns(model.encoding_, units)
     return [column for name in _chosen(variables, found) for column in found[name]]
+
+
+def _encoded_columns(encoding: Encoding, units: Units) -> dict[str, list[Column]]:
+    found: dict[str, list[Column]] = {}
+    starts = np.searchsorted(encoding.owners, range(len(encoding.variables)))
+    for variable, start, transformation in zip(
+        encoding.variables, starts, encoding.transformations, strict=True
+    ):
+        name, cofactor = variable.name, encoding.cofactor if transformation else 1
+        found[name] = [
+            Column(start + j, name, str(level))
+            for j, level in enumerate(variable.levels)
+        ] or [Column(start, name, None, unit_of(name, units), transformation, cofactor)]
+    return found
 
 
 def _chosen(variables: Names, known: Mapping[str, object]) -> list[str]:
@@ -211,7 +221,7 @@ def standardise(groups: MicroClasses, values: Doubles) -> Doubles:
 def scale_words(columns: list[Column]) -> str:
     """Return a sentence on the scales that are not linear, if there are any."""
     kinds = sorted({c.transformation for c in columns if c.transformation})
-    return f" Scales follow the model's {' and '.join(kinds)}." if kinds else ""
+    return f" Spacing follows the model's {' and '.join(kinds)}." if kinds else ""
 
 
 def interval_words(groups: MicroClasses) -> str:

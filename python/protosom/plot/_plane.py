@@ -34,6 +34,7 @@ from protosom.plot._text import BODY, SMALL, extent, wrap, write
 
 MOST_POINTS = 20_000
 MOST_ARROWS = 100
+UNCLASSED = "#aaaaaa"
 _STAGES = {"initial": "At the start", "final": "After training"}
 
 
@@ -109,7 +110,8 @@ class _Plane:
     def draw(self, ax: Axes, codes: Indices, count: int, stage: str | None) -> None:
         rows, points = self.shown
         canvas.frame(ax, *self.names)
-        canvas.dots(ax, points, palette(count)[codes[rows]])
+        colors = palette(count, UNCLASSED)[codes[rows]]
+        canvas.dots(ax, points, colors)
         ax.set_aspect("equal", adjustable="datalim")
         if stage is None:
             return
@@ -212,14 +214,15 @@ def correlation_circle(
     ax.plot([-1, 1, np.nan, 0, 0], [0, 0, np.nan, -1, 1], color=FAINT, lw=0.6, zorder=0)
     leaders = list(np.stack([tips, anchors], axis=1))
     ax.add_collection(LineCollection(leaders, colors=MUTED, lw=0.6, ls=":", zorder=0))
-    arrows: dict[str, Any] = {
-        "angles": "xy",
-        "units": "xy",
-        "scale_units": "xy",
-        "scale": 1,
-    }
+    arrows: dict[str, Any] = dict.fromkeys(["angles", "units", "scale_units"], "xy")
     ax.quiver(
-        *0 * tips.T, *tips.T, color=INK, width=0.9 / radius, headwidth=5, **arrows
+        *0 * tips.T,
+        *tips.T,
+        color=INK,
+        width=0.9 / radius,
+        headwidth=5,
+        scale=1,
+        **arrows,
     )
     for (x, y), name in zip(anchors, names, strict=True):
         side = "left" if x > 0 else "right"

@@ -38,7 +38,7 @@ class Rim:
                 self.radius += 4
             reach = np.abs(self._centers()) + self.sizes / 2
         else:
-            self.radius = max(len(labels) * (BODY + SMALL) * LEADING / 5.6, 80)
+            self.radius = max(len(labels) * (BODY + SMALL) * LEADING / 5.3, 80)
             tips = self.radius + GAP + self.sizes[:, :1]
             reach = np.abs(self.directions) * tips + BODY * LEADING
         self.reach = np.maximum(reach.max(axis=0), self.radius) + 2
@@ -74,5 +74,6 @@ class Rim:
                 style["ha"] = "left" if dx >= 0 else "right"
                 turn = np.degrees(np.arctan2(dy, dx)) + (180 if dx < 0 else 0)
             style["rotation"] = turn
-            write(ax, x, y, name, BODY, va="bottom", **style)
-            write(ax, x, y, scale, SMALL, va="top", color=MUTED, **style)
+            dx, dy = -np.sin(np.radians(turn)), np.cos(np.radians(turn))  # a point up
+            write(ax, x + dx, y + dy, name, BODY, va="bottom", **style)
+            write(ax, x - dx, y - dy, scale, SMALL, va="top", color=MUTED, **style)

@@ -15,7 +15,7 @@ from protosom._types import Doubles, Indices
 from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Target
 from protosom.plot._colors import MUTED, class_colors, ink_on
-from protosom.plot._models import Units, class_shares, fitted
+from protosom.plot._models import Units, class_shares, fitted, unit_of
 from protosom.plot._text import BODY, SMALL, extent, percent, widest, wrap, write
 
 MOST_LEAVES = 64
@@ -85,7 +85,7 @@ def _describe(model: SuperClasses | DivisiveClustering) -> tuple[list[str], str]
 def _question(tree: Tree, split: Split, units: Units) -> str:
     text = str(tree.condition(split, True))
     variable = tree.variables[split.variable]
-    unit = "" if variable.categorical else (units or {}).get(variable.name, "")
+    unit = "" if variable.categorical else unit_of(variable.name, units)
     gaps = " or missing" if text.endswith(" or missing)") else ""
     if gaps:
         text = text[1:].removesuffix(" or missing)")
