@@ -82,7 +82,7 @@ def call(name, make, ax):
 
 
 def test_every_plot_is_listed():
-    assert set(plot.__all__) - set(PLOTS) == {"class_colors", "rbf_fit", "rbf_path"}
+    assert set(plot.__all__) - set(PLOTS) == {"class_colors"}
 
 
 @pytest.mark.parametrize("make", [mixed, wordy, thin, constant])

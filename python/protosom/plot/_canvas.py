@@ -67,6 +67,8 @@ def panels(
     elif ax.axes:
         raise ValueError("ax is a figure that already has axes: pass those instead")
     columns = max(PAGE_WIDTH // width, math.sqrt(count * height / width / 1.3), 1)
+    if count == 3 and 3 * width < 1.4 * PAGE_WIDTH:
+        columns = 3  # Better a little wide than a quarter empty.
     rows = math.ceil(count / int(columns))
     columns = math.ceil(count / rows)
     size = np.array([columns * width, rows * height]) + extra

@@ -14,7 +14,7 @@ from protosom._grid import Grid
 from protosom._superclasses import SuperClasses
 from protosom._types import Doubles, Indices, Labels
 from protosom.plot._canvas import sheet
-from protosom.plot._colors import BLANK, INK, SEQUENTIAL, class_colors, ink_on
+from protosom.plot._colors import FAINT, INK, SEQUENTIAL, class_colors, ink_on
 from protosom.plot._models import Map, map_of
 from protosom.plot._text import write
 
@@ -70,13 +70,10 @@ def shade(
         ax,
         map_of(model).grid_,
         array=np.ma.masked_invalid(values),
-        cmap=colormaps[colors].with_extremes(bad=BLANK),
+        cmap=colormaps[colors].with_extremes(bad=FAINT),
         norm=norm,
     )
-    if colors == SEQUENTIAL:
-        draw_borders(ax, model, "white", line)
-    else:
-        draw_borders(ax, model, INK, line)
+    draw_borders(ax, model, "white" if colors == SEQUENTIAL else INK, line)
     return cells
 
 
@@ -113,7 +110,7 @@ def draw_borders(ax: Axes, model: Map, color: str = INK, line: float = 1.3) -> N
 def number_classes(ax: Axes, model: SuperClasses, cell: float) -> None:
     """Write each class's number in the heart of its largest piece."""
     grid, colors = model.som_.grid_, class_colors(model.n_classes_)
-    size = min(12, max(0.6 * cell, 8)) / cell
+    size = min(12, max(0.6 * cell, 10)) / cell
     for unit in _hearts(grid, model.unit_labels_):
         k = model.unit_labels_[unit]
         x, y = grid.positions[unit]

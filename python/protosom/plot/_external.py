@@ -71,7 +71,7 @@ def external_map(
         found = _summarise(model, values, som.labels_)
         means = pd.Series(found.means[:, 0], found.classes).reindex(everywhere)
         mean = replace(column, variable="Mean in each unit")
-        planes, note = [Plane(mean, means.to_numpy(np.float64))], ""
+        planes, note = [Plane(mean, np.asarray(means))], ""
     else:
         observed = cross(som.labels_, values, weights_of(model), "frequency").observed
         shares = observed.div(observed.sum(axis=1), axis=0).reindex(everywhere)
