@@ -1,0 +1,26 @@
+"""What the examples share: their command line, and small picture files."""
+
+from argparse import ArgumentParser
+from io import BytesIO
+from pathlib import Path
+
+from matplotlib import pyplot
+from PIL import Image
+
+
+def command_line(description):
+    parser = ArgumentParser(description=description)
+    parser.add_argument("--out", type=Path, default=Path("pictures"), help="a folder")
+    return parser
+
+
+def save(drawn, path):
+    """Write axes or a figure as a PNG of 256 colours, and close it."""
+    buffer = BytesIO()
+    drawn.figure.savefig(buffer, format="png", dpi=120, bbox_inches="tight")
+    pyplot.close(drawn.figure)
+    picture = Image.open(buffer).convert("RGB")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    picture.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE).save(
+        path, optimize=True
+    )
