@@ -98,6 +98,32 @@ def test_outliers_among_rows_and_prototypes(rng, far):
     assert_exact(X, prototypes)
 
 
+def long_table(X):
+    """Long enough for the search to group the prototypes into districts."""
+    return np.tile(X, (-(-8192 // len(X)), 1))
+
+
+@pytest.mark.parametrize("distort", HARD.values(), ids=HARD)
+@pytest.mark.parametrize(("k", "p"), [(200, 7), (531, 24), (1500, 40)])
+def test_districts_of_prototypes(rng, distort, k, p):
+    groups = 4 * rng.normal(size=(20, p))
+    spread = rng.choice([0.003, 0.1, 1], size=(k, 1))
+    prototypes = distort(
+        groups[rng.integers(20, size=k)] + spread * rng.normal(size=(k, p))
+    )
+    prototypes[-30:] = prototypes[:30]
+    a, b = rng.integers(k, size=(2, 70))
+    X = np.vstack(
+        [
+            distort(groups[a % 20] + rng.normal(size=(70, p))),
+            (prototypes[a] + prototypes[b]) / 2,
+            prototypes[:31],
+        ]
+    )
+    found = _core.quantize.nearest(_core.Rows(long_table(X)), prototypes)[0]
+    assert_array_equal(found, np.resize(naive.nearest(X, prototypes), len(found)))
+
+
 def test_lower_index_wins_between_equal_prototypes(rng):
     X, prototypes = rng.normal(size=(100, 8)), rng.normal(size=(50, 8))
     assert_exact(X, np.tile(prototypes, (4, 1)))

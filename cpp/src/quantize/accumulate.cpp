@@ -63,7 +63,7 @@ void Summary::clear() {
 
 Summary summarise(const Rows& rows, MatrixView prototypes, Metric metric, Label* labels,
                   const Context& context) {
-  const Codebook codebook(prototypes, metric, rows);
+  const Codebook codebook(prototypes, metric, rows, context);
   require_values(labels, rows.count, "labels");
   return fold_chunks(
       context, Chunks(rows.count, codebook.cycles_per_row(), fewest_rows_searched(prototypes)),

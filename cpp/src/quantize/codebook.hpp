@@ -1,6 +1,6 @@
 #pragma once
 #include "protosom/nearest.hpp"
-#include "simd/search.hpp"
+#include "simd/districts.hpp"
 #include "support/buffer.hpp"
 
 namespace protosom {
@@ -10,6 +10,8 @@ class Codebook {
  public:
   /// Packs the prototypes for the filters, unless `rows` are too few to repay it.
   Codebook(MatrixView prototypes, Metric metric, const Rows& rows);
+  /// Likewise, and in districts too if that may pay. They serve a search for the best alone.
+  Codebook(MatrixView prototypes, Metric metric, const Rows& rows, const Context& context);
   Codebook(const Codebook&) = delete;  // `packed_` points into the members.
   Codebook& operator=(const Codebook&) = delete;
 
@@ -21,6 +23,10 @@ class Codebook {
   [[nodiscard]] bool has_coarse() const { return !coarse_.empty(); }
   [[nodiscard]] const simd::PackedPrototypes& packed() const { return packed_; }
 
+  [[nodiscard]] bool has_districts() const { return !district_order_.empty(); }
+  [[nodiscard]] const simd::PackedDistricts& districts() const { return districts_; }
+  [[nodiscard]] Label in_slot(Index slot) const { return district_order_[slot]; }
+
   /// A rough cost of reading and searching one row.
   [[nodiscard]] double cycles_per_row() const;
 
@@ -31,10 +37,11 @@ class Codebook {
   [[nodiscard]] Index slot(Index k) const;
   void pack_fine();
   void pack_coarse();
-  /// Coordinate j of prototype k in the filters' frame.
-  [[nodiscard]] double framed(Index k, Index j) const {
-    return (prototypes_[k][j] - center_[j]) * packed_.scale;
-  }
+  void pack_districts(const Context& context);
+  /// Writes minus a framed point as pairs of 16-bit integers, `stride` apart.
+  void round_point(const double* point, std::int32_t* out, Index stride);
+  /// Prototype k in the filters' frame.
+  void frame(Index k, double* out) const;
 
   Matrix prototypes_;
   Metric metric_;
@@ -44,6 +51,11 @@ class Codebook {
   Buffer<float> fine_bias_;
   Buffer<std::int32_t> coarse_;
   Buffer<float> half_squares_;
+
+  simd::PackedDistricts districts_{};
+  std::vector<Label> district_order_;
+  Buffer<std::int32_t> district_units_, district_centers_;
+  Buffer<float> district_half_squares_, district_radii_;
 };
 
 /// Where element j of item k lies when items are stored in tiles of depth x tile_items.

@@ -7,7 +7,8 @@ namespace protosom {
 
 Nearest nearest(const Rows& rows, MatrixView prototypes, const NearestOptions& options,
                 const Context& context) {
-  const Codebook codebook(prototypes, options.metric, rows);
+  const Codebook codebook = options.runner_up ? Codebook(prototypes, options.metric, rows)
+                                              : Codebook(prototypes, options.metric, rows, context);
   Nearest found;
   found.best.resize(rows.count);
   if (options.runner_up) found.second.resize(rows.count);

@@ -22,7 +22,8 @@ Searcher::Searcher(const Codebook& codebook)
     : codebook_(codebook),
       kernels_(simd::kernels<simd::SearchKernels>()),
       group_words_(divide_up(codebook.packed().groups, 32)),
-      place_words_(divide_up(codebook.packed().places, 32)) {
+      place_words_(divide_up(codebook.packed().places, 32)),
+      districts_(codebook) {
   const auto& packed = codebook.packed();
   if (codebook.has_fine()) {
     fine_rows_.resize((packed.width + 1) * kBlockRows);
@@ -62,6 +63,7 @@ void Searcher::filter(const Block& block, const simd::FilterOptions& options, La
   }
   kernels_.pack(block, codebook_.packed(), scratch());
   if (try_coarse(block, options, best)) return;
+  by_districts_ = false;
   kernels_.fine_filter(block, codebook_.packed(), options, scratch());
   read_clear_winners(block.count, options.runner_up, best);
 }
@@ -72,24 +74,38 @@ bool Searcher::try_coarse(const Block& block, const simd::FilterOptions& options
     --coarse_pause_;
     return false;
   }
-  if (!kernels_.coarse_filter(block, codebook_.packed(), options, scratch())) return false;
+  simd::RoundedRows rounded;
+  if (!kernels_.round(codebook_.packed(), scratch(), rounded)) return false;
+  by_districts_ = !options.runner_up && !options.leads &&
+                  districts_.filter(block, rounded, scratch(), winners_.data());
+  if (!by_districts_)
+    kernels_.coarse_filter(block, codebook_.packed(), rounded, options, scratch());
   read_clear_winners(block.count, options.runner_up, best);
 
   // Sixteen bits are too few for some data. Give up when the exact sums, at about width + 12 cycles
   // each, would cost more than the fine filter. The answer is the same either way.
-  Index n_sums = options.runner_up ? -4 * block.count : 0;
+  const Index n_sums = count_candidates() - (options.runner_up ? 4 * block.count : 0);
+  const Index saved = block.count * codebook_.prototypes().rows * block.width / 32;
+  const Index spent = n_sums * (block.width + 12);
+  if (spent > saved) coarse_pause_ = kCoarsePause;
+  return spent <= 2 * saved;
+}
+
+Index Searcher::count_candidates() {
+  Index count = 0;
   for (const Index row : open_rows_) {
+    if (by_districts_) {
+      count += districts_.count_candidates(row);
+      continue;
+    }
     Index n_groups = 0;
     Index n_places = 0;
     for_bits(&shortlist_[row], group_words_, [&](Index) { ++n_groups; });
     for_bits(&shortlist_[group_words_ * kBlockRows + row], place_words_,
              [&](Index) { ++n_places; });
-    n_sums += n_groups * n_places;
+    count += n_groups * n_places;
   }
-  const Index saved = block.count * codebook_.prototypes().rows * block.width / 32;
-  const Index spent = n_sums * (block.width + 12);
-  if (spent > saved) coarse_pause_ = kCoarsePause;
-  return spent <= 2 * saved;
+  return count;
 }
 
 void Searcher::read_clear_winners(Index count, bool runner_up, Label* best) {
@@ -113,6 +129,7 @@ void Searcher::list_candidates(Index row) {
     for (Label k = 0; k < count; ++k) candidates_.push_back(k);
     return;
   }
+  if (by_districts_) return districts_.list_candidates(row, candidates_);
   for_bits(&shortlist_[row], group_words_, [&](Index group) {
     for_bits(&shortlist_[group_words_ * kBlockRows + row], place_words_, [&](Index place) {
       const Index k = group * codebook_.packed().places + place;

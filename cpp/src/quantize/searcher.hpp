@@ -1,7 +1,7 @@
 #pragma once
 #include <array>
 
-#include "quantize/codebook.hpp"
+#include "quantize/district_searcher.hpp"
 #include "quantize/metric.hpp"
 #include "quantize/row_reader.hpp"
 
@@ -32,6 +32,7 @@ class Searcher {
   /// Appends the row's shortlist to `candidates_`, in increasing order.
   void list_candidates(Index row);
   bool try_coarse(const Block& block, const simd::FilterOptions& options, Label* best);
+  [[nodiscard]] Index count_candidates();
   void settle(const Block& block, Label* best, Label* second);
   [[nodiscard]] simd::SearchScratch scratch();
   [[nodiscard]] bool manhattan() const { return codebook_.metric() == Metric::manhattan; }
@@ -40,7 +41,9 @@ class Searcher {
   const simd::SearchKernels& kernels_;
   Index group_words_;
   Index place_words_;
-  int coarse_pause_ = 0;  ///< Blocks to go before the coarse filter gets another try.
+  DistrictSearcher districts_;
+  bool by_districts_ = false;  ///< Which filter made the present shortlists.
+  int coarse_pause_ = 0;       ///< Blocks to go before the coarse filter gets another try.
 
   Buffer<float> fine_rows_;
   Buffer<std::int32_t> coarse_rows_, coarse_bias_, minima_, shortlist_, winners_;

@@ -49,6 +49,13 @@ struct SearchScratch {
   Label* winners;  ///< A line: the only prototype on the shortlist, or kNoLabel if it has several.
 };
 
+/// What a coarse filter knows of the rounded rows.
+struct RoundedRows {
+  float lengths[kBlockRows];
+  std::int32_t margins[kBlockRows];  ///< Twice the most by which a score can be off.
+  float bias_gain;                   ///< Scores are this many times |m|^2 / 2 - x.m.
+};
+
 /// Scattered rows that will be read next. A filter has them fetched while it computes.
 struct Upcoming {
   const char* const* rows = nullptr;
@@ -71,10 +78,12 @@ struct SearchKernels {
   /// Scores by differences in float. Takes gaps and both metrics.
   void (*fine_filter)(const Block&, const PackedPrototypes&, const FilterOptions&,
                       const SearchScratch&);
-  /// Scores by dot products of 16-bit integers: twice as fast, with longer shortlists. Euclidean,
-  /// without gaps. Returns false, with no shortlist, if a row is too far out to be scaled.
-  bool (*coarse_filter)(const Block&, const PackedPrototypes&, const FilterOptions&,
-                        const SearchScratch&);
+  /// Rounds packed rows without gaps into `coarse_rows`. Returns false if one is too far out.
+  bool (*round)(const PackedPrototypes&, const SearchScratch&, RoundedRows&);
+  /// Scores those by dot products of 16-bit integers: twice as fast, with longer shortlists.
+  /// Euclidean only.
+  void (*coarse_filter)(const Block&, const PackedPrototypes&, const RoundedRows&,
+                        const FilterOptions&, const SearchScratch&);
 
   /// Sums (x - m)^2 or |x - m| exactly as a plain scan would, skipping gaps, from one row to
   /// `count` prototypes stored in tiles of width x kMostDoubleLanes. `out` is padded to whole

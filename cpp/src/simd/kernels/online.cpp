@@ -73,8 +73,7 @@ Index least(double* scores, Index count) {
   Doubles best = load(scores);
   for (Index k = kStep; k < count; k += kStep) best = min(best, load(scores + k));
   const double score = min_lane(best);
-  Doubles lane{};
-  for (int l = 0; l < kStep; ++l) lane[l] = l;
+  const Doubles lane = lane_numbers<double>();
   Doubles first = splat<double>(count - 1);
   for (Index k = (count - 1) / kStep * kStep; k >= 0; k -= kStep)
     first = load(scores + k) == score ? lane + static_cast<double>(k) : first;

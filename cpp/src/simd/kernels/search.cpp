@@ -1,13 +1,9 @@
 #include "simd/search.hpp"
 
-#include "simd/kernels/vector.hpp"
+#include "simd/kernels/scoring.hpp"
 
 namespace protosom::simd {
 namespace {
-
-constexpr int kStep = kLanes<float>;
-constexpr int kTileVectors = kIsa == Isa::avx512 ? 4 : 2;  // As many as leave registers to spare.
-constexpr float kRoundoff = 0x1p-24F;
 
 void pack(const Block& block, const PackedPrototypes& prototypes, const SearchScratch& scratch) {
   constexpr int side = kLanes<double>;
@@ -36,62 +32,6 @@ void pack(const Block& block, const PackedPrototypes& prototypes, const SearchSc
   }
   for (Index j = 0; block.count < kBlockRows && j < width; ++j)
     for (Index i = block.count; i < kBlockRows; ++i) lines[j * kBlockRows + i] = 0;
-}
-
-// Fetches what will be read next, a share for each tile that is scored: all at once would stall.
-class Prefetcher {
- public:
-  Prefetcher(const Block& block, const Upcoming& scattered, const PackedPrototypes& table)
-      : rows_(scattered.rows), next_(block.upcoming), left_(block.upcoming_bytes) {
-    if (scattered.count > 0) {
-      rows_end_ = rows_ + scattered.count;
-      row_bytes_ = scattered.row_bytes;
-      left_ = 0;
-    }
-    const Index n_steps =
-        table.groups * table.places / kTileUnits * kBlockRows / (kTileVectors * kStep);
-    per_step_ = (left_ + scattered.count * (row_bytes_ + kLine)) / (n_steps * kLine) + 1;
-  }
-
-  void step() {
-    for (Index line = 0; line < per_step_; ++line, next_ += kLine, left_ -= kLine) {
-      if (left_ <= 0) {
-        if (rows_ == rows_end_) return;
-        next_ = *rows_++;
-        left_ = row_bytes_ + static_cast<Index>(reinterpret_cast<std::uintptr_t>(next_) % kLine);
-      }
-      __builtin_prefetch(next_, 0, 2);
-    }
-  }
-
- private:
-  static constexpr Index kLine = 64;
-  const char* const* rows_;
-  const char* const* rows_end_ = rows_;
-  const char* next_;
-  Index left_;
-  Index row_bytes_ = 0;
-  Index per_step_;
-};
-
-// Scores one tile of prototypes, as their biases plus a term per line of `rows`.
-template <class Score, class AddTerm>
-[[gnu::always_inline]] inline void score_tile(const Score* rows, const Score* tile,
-                                              const Score* bias, Index depth, AddTerm add_term,
-                                              Vector<Score> (&sums)[kTileUnits][kTileVectors]) {
-  for (int u = 0; u < kTileUnits; ++u)
-    for (auto& sum : sums[u]) sum = splat(bias[u]);
-  const Score* const end = tile + depth * kTileUnits;
-  do {
-    Vector<Score> x[kTileVectors];
-    for (int v = 0; v < kTileVectors; ++v) x[v] = load(rows + v * kStep);
-#pragma GCC unroll 4
-    for (int u = 0; u < kTileUnits; ++u)
-      for (int v = 0; v < kTileVectors; ++v)
-        sums[u][v] = add_term(x[v], splat(tile[u]), sums[u][v]);
-    rows += kBlockRows;
-    tile += kTileUnits;
-  } while (tile != end);
 }
 
 // Scores kTileSide whole groups. Storing the minima is what takes the time on narrow rows, so the
@@ -125,10 +65,12 @@ template <class Score, class AddTerm>
 
 // Scores every prototype, and keeps the minima.
 template <class Score, class AddTerm>
-void score_all(Prefetcher prefetcher, const PackedPrototypes& table, const Score* rows,
-               const Score* tiles, const Score* bias, Index depth, Score worst, Score* minima,
-               AddTerm add_term) {
+void score_all(const Block& block, const Upcoming& upcoming, const PackedPrototypes& table,
+               const Score* rows, const Score* tiles, const Score* bias, Index depth, Score worst,
+               Score* minima, AddTerm add_term) {
   const Index places = table.places;
+  Prefetcher prefetcher(block, upcoming,
+                        table.groups * places / kTileUnits * kBlockRows / (kTileVectors * kStep));
   Score* place_minima = minima + table.groups * kBlockRows;
   for (Index i = 0; i < places * kBlockRows; i += kStep) store(place_minima + i, splat(worst));
   for (Index first = 0; first < kBlockRows; first += kTileVectors * kStep)
@@ -201,11 +143,6 @@ void shortlist(const PackedPrototypes& table, Score worst, const FilterOptions& 
   }
 }
 
-Floats square_root(Floats v) {
-  for (int l = 0; l < kStep; ++l) v[l] = __builtin_sqrtf(v[l]);
-  return v;
-}
-
 template <bool manhattan>
 Floats add_difference(Floats difference, Floats sum) {
   return manhattan ? sum + abs(difference) : multiply_add(difference, difference, sum);
@@ -228,7 +165,7 @@ template <bool manhattan, bool gaps>
 void fine_filter_for(const Block& block, const PackedPrototypes& table,
                      const FilterOptions& options, const SearchScratch& scratch) {
   constexpr float worst = __builtin_inff();
-  score_all({block, options.upcoming, table}, table, scratch.fine_rows, table.fine, table.fine_bias,
+  score_all(block, options.upcoming, table, scratch.fine_rows, table.fine, table.fine_bias,
             table.width, worst, static_cast<float*>(scratch.minima),
             [](Floats x, Floats m, Floats sum) {
               return add_difference<manhattan>(gaps ? unless_nan(x, x - m) : x - m, sum);
@@ -280,52 +217,47 @@ Floats round_rows(const SearchScratch& scratch, Index depth, Index i, float gain
 }
 
 // The score is |m|^2 / 2 - x.m. With x and m off by e and f, it is off by at most |e||m| + |x||f|.
-bool coarse_filter(const Block& block, const PackedPrototypes& table, const FilterOptions& options,
-                   const SearchScratch& scratch) {
-  constexpr int n_vectors = kBlockRows / kStep;
-  Floats length[n_vectors];
+bool round(const PackedPrototypes& table, const SearchScratch& scratch, RoundedRows& rounded) {
   Floats longest = splat(table.radius);
-  for (int v = 0; v < n_vectors; ++v) {
-    length[v] = lengths<false>(scratch.fine_rows, table.width, v * kStep);
-    longest = max(longest, length[v]);
+  for (Index i = 0; i < kBlockRows; i += kStep) {
+    const Floats length = lengths<false>(scratch.fine_rows, table.width, i);
+    store(rounded.lengths + i, length);
+    longest = max(longest, length);
   }
   // Further out, the plain scan's own rounding would have to be allowed for.
   if (max_lane(longest) > 0x1p16F * table.radius) return false;
   const float gain = kCoarseLength / max_lane(longest);
+  rounded.bias_gain = gain * kCoarseLength / table.radius;
 
-  const Index depth = (table.width + 1) / 2;
   const float safety = 1.01F + table.width * kRoundoff;  // For the float arithmetic in the bound.
-  Ints margin[n_vectors];
-  for (int v = 0; v < n_vectors; ++v) {
-    const Floats row_error = round_rows(scratch, depth, v * kStep, gain) + 0.01F;
+  for (Index i = 0; i < kBlockRows; i += kStep) {
+    const Floats row_error = round_rows(scratch, (table.width + 1) / 2, i, gain) + 0.01F;
     const Floats error = row_error * (kCoarseLength + table.coarse_error) +
-                         gain * length[v] * table.coarse_error + 256;  // 256: rounding the bias.
-    margin[v] = __builtin_convertvector(2 * safety * error, Ints);
+                         gain * load(rounded.lengths + i) * table.coarse_error +
+                         256;  // 256: rounding the bias.
+    store(rounded.margins + i, __builtin_convertvector(2 * safety * error, Ints));
   }
-
-  constexpr std::int32_t worst = 2'000'000'000;
-  const float bias_gain = gain * kCoarseLength / table.radius;
-  for (Index k = 0; k < table.groups * table.places; ++k)
-    scratch.coarse_bias[k] =
-        static_cast<std::int32_t>(min(2e9F, table.half_squares[k] * bias_gain));
-
-  score_all({block, options.upcoming, table}, table, scratch.coarse_rows, table.coarse,
-            scratch.coarse_bias, depth, worst, static_cast<std::int32_t*>(scratch.minima),
-            [](Ints x, Ints m, Ints sum) { return multiply_add_pairs(x, m, sum); });
-  shortlist(
-      table, worst, options, scratch,
-      [&](Index i, Ints score) { return score + margin[i / kStep]; },
-      [&](Index i, Ints best, Ints next) {
-        // d^2 = |x|^2 + 2 score / bias_gain. The last term of `error` covers this arithmetic.
-        const auto scaled = [&](Ints v) { return __builtin_convertvector(v, Floats) / bias_gain; };
-        const Floats squared_length = length[i / kStep] * length[i / kStep];
-        const Floats error =
-            scaled(margin[i / kStep]) +
-            (table.width + 32) * kRoundoff * (squared_length + 2 * table.radius * table.radius);
-        return square_root(max(Floats{}, squared_length + 2 * scaled(next) - error)) -
-               square_root(squared_length + 2 * scaled(best) + error);
-      });
   return true;
+}
+
+void coarse_filter(const Block& block, const PackedPrototypes& table, const RoundedRows& rounded,
+                   const FilterOptions& options, const SearchScratch& scratch) {
+  scale_bias(table.half_squares, table.groups * table.places, rounded.bias_gain,
+             scratch.coarse_bias);
+  score_all(block, options.upcoming, table, scratch.coarse_rows, table.coarse, scratch.coarse_bias,
+            (table.width + 1) / 2, kWorstCoarse, static_cast<std::int32_t*>(scratch.minima),
+            AddPairs());
+  shortlist(
+      table, kWorstCoarse, options, scratch,
+      [&](Index i, Ints score) { return score + load(rounded.margins + i); },
+      [&](Index i, Ints best, Ints next) {
+        const DistanceTerms terms = squared_distance_terms(table, rounded, i, 0);
+        const auto squared = [&](Ints score) {
+          return terms.squared_length + 2 * to_floats(score) / rounded.bias_gain;
+        };
+        return square_root(max(Floats{}, squared(next) - terms.error)) -
+               square_root(squared(best) + terms.error);
+      });
 }
 
 template <bool manhattan>
@@ -353,7 +285,7 @@ void scan(const double* row, const double* tiles, Index count, Index width, bool
 
 template <>
 const SearchKernels& compiled_table<SearchKernels, kIsa>() {
-  static constexpr SearchKernels table{pack, fine_filter, coarse_filter, scan};
+  static constexpr SearchKernels table{pack, fine_filter, round, coarse_filter, scan};
   return table;
 }
 

@@ -67,6 +67,25 @@ Vector<T> splat(T value) {
   return value - Vector<T>{};  // Unlike a sum, this keeps -0 and so costs nothing.
 }
 
+template <class T>
+Vector<T> lane_numbers() {
+  Vector<T> numbers{};
+  for (int l = 0; l < kLanes<T>; ++l) numbers[l] = l;
+  return numbers;
+}
+
+/// A bit for each lane in which a <= b.
+inline std::uint64_t at_most_bits(Floats a, Floats b) {
+#if defined(__AVX512F__)
+  return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ);
+#elif defined(__AVX2__)
+  return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LE_OQ));
+#else
+  const Ints bits = (a <= b) & Ints{1, 2, 4, 8};
+  return bits[0] | bits[1] | bits[2] | bits[3];
+#endif
+}
+
 // These also take scalars. Where `b` is NaN they give `a`.
 template <class V>
 V min(V a, V b) {

@@ -1,0 +1,30 @@
+#pragma once
+#include "quantize/codebook.hpp"
+
+namespace protosom {
+
+/// Runs the district filter for a Searcher, and reads its shortlists.
+class DistrictSearcher {
+ public:
+  explicit DistrictSearcher(const Codebook& codebook);
+
+  /// Writes each row's only candidate, or kNoLabel if it has several. Returns false if too few
+  /// districts can be skipped to pay; it then takes a rest.
+  bool filter(const simd::Block& block, const simd::RoundedRows& rounded,
+              const simd::SearchScratch& lines, Label* winners);
+
+  /// Appends the row's shortlist, in increasing order.
+  void list_candidates(Index row, std::vector<Label>& candidates) const;
+
+  /// About how long the row's shortlist is.
+  [[nodiscard]] Index count_candidates(Index row) const;
+
+ private:
+  const Codebook& codebook_;
+  Index row_stride_;
+  int rest_ = 0;  ///< Blocks to go before the next try.
+  Buffer<std::int32_t> rows_, bias_, center_scores_, best_, second_, limits_, slots_;
+  std::vector<std::uint64_t> first_visits_, visits_;
+};
+
+}  // namespace protosom

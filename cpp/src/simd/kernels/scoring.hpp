@@ -1,0 +1,103 @@
+#pragma once
+#include "simd/kernels/vector.hpp"
+#include "simd/search.hpp"
+
+// What the search filters share.
+
+namespace protosom::simd {
+inline namespace PROTOSOM_ISA {
+
+inline constexpr int kStep = kLanes<float>;
+inline constexpr int kTileVectors =
+    kIsa == Isa::avx512 ? 4 : 2;  // As many as leave registers to spare.
+inline constexpr float kRoundoff = 0x1p-24F;
+inline constexpr std::int32_t kWorstCoarse = 2'000'000'000;
+
+// Fetches what will be read next, a share for each tile that is scored: all at once would stall.
+class Prefetcher {
+ public:
+  Prefetcher(const Block& block, const Upcoming& scattered, Index n_steps)
+      : rows_(scattered.rows), next_(block.upcoming), left_(block.upcoming_bytes) {
+    if (scattered.count > 0) {
+      rows_end_ = rows_ + scattered.count;
+      row_bytes_ = scattered.row_bytes;
+      left_ = 0;
+    }
+    per_step_ = (left_ + scattered.count * (row_bytes_ + kLine)) / (n_steps * kLine) + 1;
+  }
+
+  void step() {
+    for (Index line = 0; line < per_step_; ++line, next_ += kLine, left_ -= kLine) {
+      if (left_ <= 0) {
+        if (rows_ == rows_end_) return;
+        next_ = *rows_++;
+        left_ = row_bytes_ + static_cast<Index>(reinterpret_cast<std::uintptr_t>(next_) % kLine);
+      }
+      __builtin_prefetch(next_, 0, 2);
+    }
+  }
+
+ private:
+  static constexpr Index kLine = 64;
+  const char* const* rows_;
+  const char* const* rows_end_ = rows_;
+  const char* next_;
+  Index left_;
+  Index row_bytes_ = 0;
+  Index per_step_;
+};
+
+// Scores one tile of prototypes, as their biases plus a term per line of `rows`.
+template <class Score, class AddTerm>
+[[gnu::always_inline]] inline void score_tile(const Score* rows, const Score* tile,
+                                              const Score* bias, Index depth, AddTerm add_term,
+                                              Vector<Score> (&sums)[kTileUnits][kTileVectors]) {
+  for (int u = 0; u < kTileUnits; ++u)
+    for (auto& sum : sums[u]) sum = splat(bias[u]);
+  const Score* const end = tile + depth * kTileUnits;
+  do {
+    Vector<Score> x[kTileVectors];
+    for (int v = 0; v < kTileVectors; ++v) x[v] = load(rows + v * kStep);
+#pragma GCC unroll 4
+    for (int u = 0; u < kTileUnits; ++u)
+      for (int v = 0; v < kTileVectors; ++v)
+        sums[u][v] = add_term(x[v], splat(tile[u]), sums[u][v]);
+    rows += kBlockRows;
+    tile += kTileUnits;
+  } while (tile != end);
+}
+
+inline Floats square_root(Floats v) {
+  for (int l = 0; l < kStep; ++l) v[l] = __builtin_sqrtf(v[l]);
+  return v;
+}
+
+struct AddPairs {
+  Ints operator()(Ints x, Ints m, Ints sum) const { return multiply_add_pairs(x, m, sum); }
+};
+
+inline Floats to_floats(Ints v) { return __builtin_convertvector(v, Floats); }
+
+inline void scale_bias(const float* half_squares, Index count, float gain, std::int32_t* bias) {
+  for (Index k = 0; k < count; ++k)
+    bias[k] = static_cast<std::int32_t>(min<float>(kWorstCoarse, half_squares[k] * gain));
+}
+
+/// For the rows from i, d^2 = squared_length + 2 score / bias_gain, give or take `error`, even if
+/// the score is off by a further `slack`.
+struct DistanceTerms {
+  Floats squared_length;
+  Floats error;
+};
+inline DistanceTerms squared_distance_terms(const PackedPrototypes& table,
+                                            const RoundedRows& rounded, Index i,
+                                            std::int32_t slack) {
+  const Floats squared_length = load(rounded.lengths + i) * load(rounded.lengths + i);
+  const Floats of_arithmetic =
+      (table.width + 32) * kRoundoff * (squared_length + 2 * table.radius * table.radius);
+  return {squared_length,
+          to_floats(load(rounded.margins + i) + 2 * slack) / rounded.bias_gain + of_arithmetic};
+}
+
+}  // namespace PROTOSOM_ISA
+}  // namespace protosom::simd
