@@ -18,6 +18,10 @@ struct ProductKernels {
   void (*add_product)(Index rows, Index cols, Index depth, Strided a, const double* b,
                       Index b_stride, double* c, Index c_stride);
   double (*dot)(const double* a, const double* b, Index size);
+  /// The upper triangle of c += that of a^T a, where a is depth x size. Both are row-major with
+  /// the given strides. Some cells below the diagonal change too.
+  void (*add_gram)(Index size, Index depth, const double* a, Index a_stride, double* c,
+                   Index c_stride);
 };
 
 }  // namespace protosom::simd

@@ -68,6 +68,15 @@ void add_product(Index rows, Index cols, Index depth, Strided a, const double* b
   add_columns<kTileVectors, kStep>({depth, a, b, b_stride, c, c_stride}, rows, cols, 0);
 }
 
+void add_gram(Index size, Index depth, const double* a, Index a_stride, double* c, Index c_stride) {
+  constexpr Index strip = kTileVectors * kStep;
+  // The odd columns go first, where a narrow strip is also short.
+  for (Index begin = 0, end = size % strip / kStep * kStep; begin < size; begin = end, end += strip) {
+    end = min(end, size);
+    add_product(end, end - begin, depth, {a, 1, a_stride}, a + begin, a_stride, c + begin, c_stride);
+  }
+}
+
 double dot(const double* a, const double* b, Index size) {
   Doubles sums[4] = {};
   Index i = 0;
@@ -84,7 +93,7 @@ double dot(const double* a, const double* b, Index size) {
 
 template <>
 const ProductKernels& compiled_table<ProductKernels, kIsa>() {
-  static constexpr ProductKernels table{add_product, dot};
+  static constexpr ProductKernels table{add_product, dot, add_gram};
   return table;
 }
 

@@ -1,0 +1,149 @@
+#include "protosom/rbf.hpp"
+
+#include "common.hpp"
+
+namespace protosom::python {
+namespace {
+
+std::vector<double> copied(const py::handle& values) {
+  const auto array = values.cast<Array<double>>();
+  return {array.data(), array.data() + array.size()};
+}
+
+// In Python a network is a dict of arrays, and a summary a pair of its pass and its values.
+RbfNetwork network_from(const py::dict& arrays) {
+  return {Matrix(view(arrays["prototypes"].cast<Array<double>>())), copied(arrays["spreads"]),
+          Matrix(view(arrays["weights"].cast<Array<double>>())), copied(arrays["intercepts"]),
+          copied(arrays["log_priors"])};
+}
+
+py::dict to_python(RbfNetwork network) {
+  return py::dict("prototypes"_a = adopt(std::move(network.prototypes)),
+                  "spreads"_a = adopt(std::move(network.spreads)),
+                  "weights"_a = adopt(std::move(network.weights)),
+                  "intercepts"_a = adopt(std::move(network.intercepts)),
+                  "log_priors"_a = adopt(std::move(network.log_priors)));
+}
+
+constexpr const char* kPasses[] = {"gram", "residuals", "triangle"};
+constexpr const char* kStops[] = {"cross_validation", "size_limit", "goal", "exact_fit",
+                                  "no_candidates",    "step_limit", "given"};
+
+RbfPass pass_named(const py::handle& name) {
+  return choose<RbfPass>("pass", name, {kPasses[0], kPasses[1], kPasses[2]});
+}
+
+RbfSummary summary_from(const py::tuple& pair) {
+  return {pass_named(pair[0]), Matrix(view(pair[1].cast<Array<double>>()))};
+}
+
+py::tuple to_python(RbfSummary summary) {
+  return py::make_tuple(kPasses[static_cast<int>(summary.pass)], adopt(std::move(summary.values)));
+}
+
+py::dict train(const HeldRows& rows, const HeldRows& targets, const py::object& method,
+               const std::optional<Array<double>>& init, Index n_prototypes,
+               const std::vector<double>& spreads, std::optional<double> alpha,
+               std::optional<double> goal, Index max_candidates, bool normalize, bool classes,
+               std::uint64_t seed, int n_threads, const Progress& progress) {
+  const RbfOptions options{
+      choose<RbfMethod>(
+          "method", method,
+          {"greedy", "kmeans", "som", "sample", "uniform", "grid", "fixed", "em", "gas"}),
+      init ? view(*init) : MatrixView{},
+      n_prototypes, spreads, alpha, goal, max_candidates, normalize, classes, seed};
+  Rbf fit = unlocked(
+      n_threads, [&](const Context& context) { return train_rbf(rows, targets, options, context); },
+      progress);
+  return py::dict("network"_a = to_python(std::move(fit.network)), "alpha"_a = fit.alpha,
+                  "stop"_a = kStops[static_cast<int>(fit.stop)],
+                  "size_path"_a = adopt(std::move(fit.size_path)),
+                  "mse_path"_a = adopt(std::move(fit.mse_path)),
+                  "picks"_a = adopt(std::move(fit.picks)), "n_candidates"_a = fit.n_candidates,
+                  "log_likelihood"_a = adopt(std::move(fit.log_likelihood)),
+                  "temperature"_a = fit.temperature);
+}
+
+py::array outputs(const HeldRows& rows, const py::dict& arrays, std::optional<double> temperature,
+                  int n_threads) {
+  const RbfNetwork network = network_from(arrays);
+  return adopt(unlocked(n_threads, [&](const Context& context) {
+    Matrix values = predict(rows, network, context);
+    if (temperature) to_probabilities(values, *temperature);
+    return values;
+  }));
+}
+
+py::array predict_row_by_row(const Array<double>& table, const py::dict& arrays) {
+  const RbfNetwork network = network_from(arrays);
+  const MatrixView rows = view(table);
+  require(rows.cols == network.prototypes.cols, "rows must have as many columns as the prototypes");
+  RbfPredictor predictor(network);
+  Matrix values(rows.rows, network.weights.rows);
+  for (Index i = 0; i < rows.rows; ++i) predictor.predict(rows[i], values[i]);
+  return adopt(std::move(values));
+}
+
+template <class Real>
+py::array activations_as(const HeldRows& rows, const py::dict& arrays, int n_threads) {
+  const RbfNetwork network = network_from(arrays);
+  py::array_t<Real> phi({rows.count, network.prototypes.rows});
+  Real* out = phi.mutable_data();
+  unlocked(n_threads, [&](const Context& context) { activations(rows, network, out, context); });
+  return phi;
+}
+
+void bind_least_squares(py::module_& m) {
+  m.def(
+      "summarise",
+      [](const HeldRows& rows, const HeldRows& targets, const py::dict& arrays,
+         const py::object& name, int n_threads) {
+        const RbfNetwork network = network_from(arrays);
+        const RbfPass pass = pass_named(name);
+        return to_python(unlocked(n_threads, [&](const Context& context) {
+          return summarise(rows, targets, network, pass, context);
+        }));
+      },
+      "rows"_a, "targets"_a, "network"_a, "kind"_a, py::kw_only(), "n_threads"_a = 0);
+  m.def("add_summaries", [](const py::tuple& first, const py::tuple& second) {
+    RbfSummary sum = summary_from(first);
+    const RbfSummary other = summary_from(second);
+    unlocked(1, [&](const Context& /*context*/) { sum += other; });
+    return to_python(std::move(sum));
+  });
+  py::class_<RbfSolver>(m, "Solver")
+      .def(py::init(
+          [](const py::dict& arrays, double alpha) { return RbfSolver(network_from(arrays), alpha); }))
+      .def_property_readonly("done", &RbfSolver::done)
+      .def_property_readonly("mse", &RbfSolver::mse)
+      .def_property_readonly(
+          "kind", [](const RbfSolver& solver) { return kPasses[static_cast<int>(solver.pass())]; })
+      .def_property_readonly("network",
+                             [](const RbfSolver& solver) { return to_python(solver.network()); })
+      .def("update", [](RbfSolver& solver, const py::tuple& pair) {
+        const RbfSummary summary = summary_from(pair);
+        unlocked(1, [&](const Context& context) { solver.update(summary, context); });
+      });
+}
+
+void bind(py::module_& m) {
+  m.def("train", &train, "rows"_a, "targets"_a, py::kw_only(), "method"_a, "init"_a,
+        "n_prototypes"_a, "spreads"_a, "alpha"_a, "goal"_a, "max_candidates"_a, "normalize"_a,
+        "classes"_a, "seed"_a, "n_threads"_a, "progress"_a);
+  m.def("predict", &outputs, "rows"_a, "network"_a, py::kw_only(), "temperature"_a = py::none(),
+        "n_threads"_a = 0);
+  m.def("predict_row_by_row", &predict_row_by_row);
+  m.def(
+      "activations",
+      [](const HeldRows& rows, const py::dict& arrays, int n_threads) {
+        return (rows.is_float ? activations_as<float> : activations_as<double>)(rows, arrays,
+                                                                                n_threads);
+      },
+      "rows"_a, "network"_a, py::kw_only(), "n_threads"_a = 0);
+  bind_least_squares(m);
+}
+
+const Topic topic("rbf", bind);
+
+}  // namespace
+}  // namespace protosom::python

@@ -1,0 +1,63 @@
+#pragma once
+#include <memory>
+#include <vector>
+
+#include "protosom/context.hpp"
+#include "protosom/rows.hpp"
+
+namespace protosom {
+
+/// Least squares hold a few square matrices of this side per thread.
+inline constexpr Index kMostRbfPrototypes = 8192;
+
+/// Output m is intercepts[m] + sum over k of weights[m][k] phi_k(x), where
+/// phi_k(x) = exp(-|x - prototypes[k]|^2 / spreads[k]) and x is a row as Rows scales it.
+struct RbfNetwork {
+  Matrix prototypes;               ///< k x d.
+  std::vector<double> spreads;     ///< k, each at least 1e-300.
+  Matrix weights;                  ///< m x k.
+  std::vector<double> intercepts;  ///< m.
+  /// Empty, or k values for a normalised network: each phi_k is then multiplied by
+  /// exp(log_priors[k]), and all are divided by their sum.
+  std::vector<double> log_priors;
+};
+
+// Everything below throws std::invalid_argument if the network's shapes do not agree with each
+// other or with the rows, or if one of its values is not finite. Gaps are refused.
+
+/// The n x m outputs. Cost: O(nk(d + m)) time, O(kd) memory beyond the result.
+[[nodiscard]] Matrix predict(const Rows& rows, const RbfNetwork& network,
+                             const Context& context = {});
+
+/// Writes the n x k values of phi to `out`, which is float or double. Weights are not needed.
+template <class Real>
+void activations(const Rows& rows, const RbfNetwork& network, Real* out,
+                 const Context& context = {});
+
+/// Turns each row of outputs into probabilities: the softmax of outputs / temperature.
+void to_probabilities(Matrix& outputs, double temperature);
+
+/// Each prototype's mean squared distance to the two nearest that differ from it and from each
+/// other, times 2; `lone` for all if no two differ.
+[[nodiscard]] std::vector<double> neighbor_spreads(MatrixView prototypes, double lone,
+                                                   const Context& context = {});
+
+/// Predicts row by row, with the bits of predict() and no allocation. Each thread needs its own.
+class RbfPredictor {
+ public:
+  /// Copies its arguments. `shift` and `scale` are those of the Rows that the network learnt from.
+  explicit RbfPredictor(const RbfNetwork& network, const double* shift = nullptr,
+                        const double* scale = nullptr);
+  RbfPredictor(RbfPredictor&&) noexcept;
+  RbfPredictor& operator=(RbfPredictor&&) noexcept;
+  ~RbfPredictor();
+
+  /// Reads d values and writes m. Throws std::invalid_argument on a value that Rows would refuse.
+  void predict(const double* row, double* outputs);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace protosom

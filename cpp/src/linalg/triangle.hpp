@@ -1,0 +1,34 @@
+#pragma once
+#include "protosom/context.hpp"
+
+// Upper triangular factors R, for least squares. They are built on the vector kernels, and poll:
+// with thousands of columns a factorisation takes seconds.
+
+namespace protosom {
+
+/// Replaces the upper triangle of a symmetric G by R, with R^T R = G. Returns false, leaving
+/// rubbish, if G is not positive definite.
+[[nodiscard]] bool factor_cholesky(Matrix& matrix, const Context& context);
+
+/// Updates R so that R^T R gains B^T B, by Householder reflections. B is n_rows x R's size,
+/// row-major with the given stride, and is destroyed.
+void absorb_rows(Matrix& triangle, double* rows, Index n_rows, Index stride);
+
+/// The same for any number of rows.
+void absorb_rows(Matrix& triangle, Matrix rows, const Context& context);
+
+/// Replaces x by the solution of R^T R z = x.
+void solve_factored(const Matrix& triangle, double* x);
+
+/// Replaces `size` values x by the solution of R z = x, for R's leading `size` rows and columns.
+void solve_upper(const Matrix& triangle, Index size, double* x);
+
+/// An estimate, from above and usually within a factor of 2, of the least eigenvalue of R^T R.
+[[nodiscard]] double least_eigenvalue(const Matrix& triangle);
+
+/// For each row b of `targets`, the shortest x that minimises |A x - b|, where A's columns are the
+/// rows of `columns`. What a column adds to the others counts as 0 if no longer than `negligible`.
+[[nodiscard]] Matrix solve_shortest(Matrix columns, const Matrix& targets, double negligible,
+                                    const Context& context);
+
+}  // namespace protosom

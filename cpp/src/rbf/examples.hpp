@@ -1,0 +1,47 @@
+#pragma once
+#include "protosom/accumulate.hpp"
+#include "quantize/row_reader.hpp"
+
+namespace protosom {
+
+/// Rows and their targets, borrowed. Both carry the rows' weights.
+struct Examples {
+  Rows x, y;
+
+  /// Throws std::invalid_argument unless there is a target for each row, and no gap is allowed.
+  Examples(const Rows& rows, const Rows& targets);
+};
+
+/// Reads rows and targets side by side. Each thread needs its own.
+class ExampleReader {
+ public:
+  explicit ExampleReader(const Examples& examples) : x_(examples.x), y_(examples.y) {}
+
+  /// Calls body(rows, targets, index of their first row) for each block of the span.
+  template <class Body>
+  void for_blocks(Span span, Body body) {
+    x_.for_blocks(span, [&](const Block& x, Index first) {
+      body(x, y_.read({first, first + x.count}), first);
+    });
+  }
+
+ private:
+  RowReader x_, y_;
+};
+
+/// A copy of some examples.
+struct Sample {
+  Matrix x, y;
+  std::vector<double> weights;
+
+  Sample() = default;
+  Sample(const Examples& examples, const std::vector<Index>& indices);
+
+  [[nodiscard]] Index count() const { return x.rows; }
+  [[nodiscard]] Examples examples() const;
+};
+
+/// The sum of the columns' variances, or 1 if that is 0: the squared size of the cloud.
+[[nodiscard]] double total_variance(const Columns& columns);
+
+}  // namespace protosom

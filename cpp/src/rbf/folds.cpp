@@ -1,0 +1,70 @@
+#include "rbf/folds.hpp"
+
+#include <numeric>
+
+namespace protosom {
+namespace {
+
+constexpr Index kFolds = 5;
+constexpr Index kRepeatsOfDiscreteRows = 4;
+
+std::vector<Index> draw_uniformly(const Rows& rows, Index count, Random& random) {
+  std::vector<Index> reservoir;
+  Index n_seen = 0;
+  for (Index i = 0; i < rows.count; ++i) {
+    if (rows.weight(i) == 0) continue;
+    if (++n_seen <= count) {
+      reservoir.push_back(i);
+    } else if (const Index slot = random.below(n_seen); slot < count) {
+      reservoir[slot] = i;
+    }
+  }
+  return reservoir;
+}
+
+bool precedes(const Matrix& matrix, Index a, Index b) {
+  return std::lexicographical_compare(matrix[a], matrix[a + 1], matrix[b], matrix[b + 1]);
+}
+
+// The sample's rows, in groups that must stay together.
+std::vector<std::vector<Index>> find_cases(const Sample& sample) {
+  std::vector<Index> order(sample.count());
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) {
+    return precedes(sample.x, a, b) || (!precedes(sample.x, b, a) && precedes(sample.y, a, b));
+  });
+  std::vector<std::vector<Index>> cases;
+  for (const Index row : order) {
+    if (cases.empty() || precedes(sample.x, cases.back()[0], row)) cases.emplace_back();
+    cases.back().push_back(row);
+  }
+  if (static_cast<Index>(cases.size()) * kRepeatsOfDiscreteRows > sample.count()) return cases;
+  cases.clear();
+  for (const Index row : order) cases.push_back({row});
+  return cases;
+}
+
+}  // namespace
+
+Folds deal_folds(const Examples& examples, Index most_rows, Random& random) {
+  const Sample sample(examples, draw_uniformly(examples.x, most_rows, random));
+  std::vector<std::vector<Index>> cases = find_cases(sample);
+  random.shuffle(cases);
+  std::stable_sort(cases.begin(), cases.end(),
+                   [&](const auto& a, const auto& b) { return precedes(sample.y, a[0], b[0]); });
+
+  const auto n_cases = static_cast<Index>(cases.size());
+  Folds dealt{{}, sample.count(), n_cases,
+              std::accumulate(sample.weights.begin(), sample.weights.end(), 0.0) / n_cases};
+  for (Index fold = 0; n_cases > 1 && fold < std::min(kFolds, n_cases); ++fold) {
+    std::vector<Index> training, held_out;
+    for (Index c = 0; c < n_cases; ++c) {
+      std::vector<Index>& side = c % kFolds == fold ? held_out : training;
+      side.insert(side.end(), cases[c].begin(), cases[c].end());
+    }
+    dealt.folds.push_back({{sample.examples(), training}, {sample.examples(), held_out}});
+  }
+  return dealt;
+}
+
+}  // namespace protosom

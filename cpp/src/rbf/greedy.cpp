@@ -1,0 +1,211 @@
+#include "rbf/greedy.hpp"
+
+#include <cmath>
+
+#include "simd/products.hpp"
+
+namespace protosom {
+namespace {
+
+constexpr double kDependent = 1e-10;  // A column with less than this share of its norm left is out.
+constexpr double kDrift = 1e-14;      // Relative error of the running sums.
+constexpr double kTied = 1e-11;       // Gains this close are equal, and the first row wins.
+// More than this many candidates within the screen's error of the best are in effect tied.
+constexpr int kMostSettled = 8;
+
+double dot(const double* a, const double* b, Index size) {
+  return simd::kernels<simd::ProductKernels>().dot(a, b, size);
+}
+
+}  // namespace
+
+double Greedy::bytes(Index n_rows, Index n_candidates, Index most_picks) {
+  return CandidateMatrix::bytes(n_rows, n_candidates) +
+         static_cast<double>(n_rows + n_candidates + most_picks) * most_picks * sizeof(double);
+}
+
+Greedy::Greedy(const Sample& training, const Sample& held_out, Index n_candidates, double spread,
+               double alpha, Index most_picks, const Context& context)
+    : training_(training),
+      held_out_(held_out),
+      context_(context),
+      n_rows_(training.count()),
+      n_candidates_(n_candidates),
+      n_counted_(round_up(n_rows_, kPanel) + round_up(most_picks, kPanel)),
+      length_(n_counted_ + round_up(held_out.count(), kPanel)),
+      on_training_(training.x, std::vector(n_rows_, spread)),
+      on_held_out_(held_out.x, std::vector(held_out.count(), spread)),
+      matrix_(training.x, on_training_, n_candidates, context),
+      roots_(on_training_.padded()) {
+  const double largest = *std::max_element(training.weights.begin(), training.weights.end());
+  alpha_ = alpha / largest;
+  std::vector<double> weights(roots_.size());
+  for (Index i = 0; i < n_rows_; ++i) {
+    total_weight_ += weights[i] = training.weights[i] / largest;
+    roots_[i] = std::sqrt(weights[i]);
+  }
+  remainders_ = norms_ = matrix_.multiply(weights.data(), true, context);
+  for (double& remainder : remainders_) remainder += alpha_;
+  start_residuals();
+
+  Buffer<double> bias(length_);
+  std::copy(roots_.begin(), roots_.end(), bias.begin());
+  std::fill_n(bias.begin() + n_counted_, held_out.count(), 1.0);
+  for (double& value : bias) value /= std::sqrt(total_weight_);
+  directions_.reserve((most_picks + 1) * length_);
+  add_direction(bias);
+}
+
+void Greedy::start_residuals() {
+  const Columns targets = describe_columns(training_.examples().y, context_);
+  const Index n_outputs = training_.y.cols;
+  for (Index m = 0; m < n_outputs; ++m)
+    target_unit_ = std::max(target_unit_, targets.highs[m] - targets.lows[m]);
+  if (target_unit_ == 0) target_unit_ = 1;
+  residuals_ = Matrix(n_outputs, length_);
+  correlations_ = Matrix(n_outputs, n_candidates_);
+  for (Index m = 0; m < n_outputs; ++m) {
+    for (Index i = 0; i < n_rows_; ++i)
+      residuals_[m][i] = (training_.y[i][m] - targets.means[m]) / target_unit_ * roots_[i];
+    for (Index i = 0; i < held_out_.count(); ++i)
+      residuals_[m][n_counted_ + i] = (held_out_.y[i][m] - targets.means[m]) / target_unit_;
+    std::copy_n(correlate(residuals_[m]).begin(), n_candidates_, correlations_[m]);
+  }
+  first_error_ = squared_residuals(n_rows_);
+}
+
+std::vector<double> Greedy::correlate(const double* vector) const {
+  std::vector<double> weighted(roots_.size());
+  for (Index i = 0; i < n_rows_; ++i) weighted[i] = roots_[i] * vector[i];
+  return matrix_.multiply(weighted.data(), false, context_);
+}
+
+double Greedy::squared_residuals(Index n_coordinates) const {
+  double sum = 0;
+  for (Index m = 0; m < residuals_.rows; ++m)
+    sum += dot(residuals_[m], residuals_[m], n_coordinates);
+  return sum;
+}
+
+bool Greedy::is_exact() const { return squared_residuals(n_rows_) <= 1e-26 * first_error_; }
+
+double Greedy::mse() const {
+  return squared_residuals(n_rows_) / total_weight_ / residuals_.rows * square(target_unit_);
+}
+
+Matrix Greedy::held_out_outputs() const {
+  Matrix outputs = held_out_.y;
+  for (Index i = 0; i < outputs.rows; ++i)
+    for (Index m = 0; m < outputs.cols; ++m)
+      outputs[i][m] -= residuals_[m][n_counted_ + i] * target_unit_;
+  return outputs;
+}
+
+// The most that each candidate can gain; negative if it is out. The running sums are those of the
+// stored columns, each of which lies within `blur` of the true one.
+std::vector<double> Greedy::bound_gains() const {
+  const double blur = CandidateMatrix::kRounding * std::sqrt(total_weight_);
+  const double slack = blur * std::sqrt(squared_residuals(n_counted_)) +
+                       kDrift * std::sqrt(total_weight_ * first_error_);
+  std::vector<double> bounds(n_candidates_);
+  for (Index m = 0; m < correlations_.rows; ++m)
+    for (Index c = 0; c < n_candidates_; ++c) bounds[c] += square(correlations_[m][c]);
+  for (Index c = 0; c < n_candidates_; ++c) {
+    const double least = kDependent * norms_[c];
+    const double length = std::sqrt(std::max(0.0, remainders_[c] - kDrift * norms_[c]));
+    const double bound = (std::sqrt(bounds[c]) + slack) / std::max(length - blur, 1e-150);
+    bounds[c] = remainders_[c] > least ? bound : -1;
+  }
+  return bounds;
+}
+
+Buffer<double> Greedy::column(Index candidate) const {
+  Buffer<double> values(length_);
+  const double* center = training_.x[candidate];
+  const Index n_panels = on_training_.padded() / kPanel;
+  for_chunks(context_, Chunks(n_panels, on_training_.cycles_per_row() / n_panels), [&](Span span) {
+    on_training_.evaluate_panels(center, 1, span, &values[span.begin * kPanel], 0);
+    for (Index i = span.begin * kPanel; i < span.end * kPanel; ++i) values[i] *= roots_[i];
+  });
+  values[on_training_.padded() + picks_.size()] = std::sqrt(alpha_);
+  on_held_out_.evaluate(center, 1, values.data() + n_counted_, 0);
+  return values;
+}
+
+void Greedy::subtract(const std::vector<double>& shares, Span span, double* vector) const {
+  constexpr Index n_streams = 8;
+  const auto add_product = simd::kernels<simd::ProductKernels>().add_product;
+  const auto count = static_cast<Index>(shares.size());
+  for (Index first = 0; first < count; first += n_streams) {
+    const Index depth = std::min(n_streams, count - first);
+    double factors[n_streams];
+    for (Index k = 0; k < depth; ++k) factors[k] = -shares[first + k];
+    add_product(1, span.size(), depth, {factors, 0, 1}, &directions_[first * length_ + span.begin],
+                length_, vector + span.begin, 0);
+  }
+}
+
+// Gram-Schmidt twice, in double precision. The first round's shares are known from the screen.
+std::optional<Greedy::Trial> Greedy::settle(Index candidate) const {
+  Trial trial{candidate, column(candidate), 0};
+  double* vector = trial.direction.data();
+  const auto count = static_cast<Index>(shares_.size());
+  std::vector<double> known(count);
+  for (Index k = 0; k < count; ++k) known[k] = shares_[k][candidate];
+
+  const Chunks chunks(length_, static_cast<double>(count), 512);
+  const Sums missed = fold_chunks(
+      context_, chunks, [&] { return Sums(count); }, [] { return 0; },
+      [&](Span span, int /*scratch*/, Sums& part) {
+        subtract(known, span, vector);
+        const Index size = std::min(span.end, n_counted_) - span.begin;
+        for (Index k = 0; k < count && size > 0; ++k)
+          part.values[k] = dot(&directions_[k * length_ + span.begin], vector + span.begin, size);
+      });
+  for_chunks(context_, chunks, [&](Span span) { subtract(missed.values, span, vector); });
+
+  const double remainder = dot(vector, vector, n_counted_);
+  if (remainder <= std::max(kDependent * norms_[candidate], 1e-290)) return std::nullopt;
+  const double shrink = 1 / std::sqrt(remainder);
+  for (double& value : trial.direction) value *= shrink;
+  for (Index m = 0; m < residuals_.rows; ++m)
+    trial.gain += square(dot(residuals_[m], vector, n_counted_));
+  trial.gain = std::sqrt(trial.gain);
+  return trial;
+}
+
+void Greedy::add_direction(const Buffer<double>& direction) {
+  directions_.insert(directions_.end(), direction.begin(), direction.end());
+  const std::vector<double>& shares = shares_.emplace_back(correlate(direction.data()));
+  for (Index m = 0; m < residuals_.rows; ++m) {
+    const double step = dot(residuals_[m], direction.data(), n_counted_);
+    for (Index i = 0; i < length_; ++i) residuals_[m][i] -= step * direction[i];
+    for (Index c = 0; c < n_candidates_; ++c) correlations_[m][c] -= step * shares[c];
+  }
+  for (Index c = 0; c < n_candidates_; ++c) remainders_[c] -= square(shares[c]);
+}
+
+bool Greedy::grow() {
+  std::vector<double> bounds = bound_gains();
+  std::optional<Trial> best;
+  for (int n_settled = 0; n_settled < kMostSettled;) {
+    const Index next = std::max_element(bounds.begin(), bounds.end()) - bounds.begin();
+    if (bounds[next] < (best ? best->gain * (1 - kTied) : 0)) break;
+    bounds[next] = -1;
+    std::optional<Trial> trial = settle(next);
+    if (!trial) {
+      remainders_[next] = -kInfinity;
+      continue;
+    }
+    ++n_settled;
+    if (!best || trial->gain > best->gain * (next < best->candidate ? 1 - kTied : 1 + kTied))
+      best = std::move(trial);
+  }
+  if (!best) return false;
+  picks_.push_back(best->candidate);
+  remainders_[best->candidate] = -kInfinity;
+  add_direction(best->direction);
+  return true;
+}
+
+}  // namespace protosom

@@ -1,0 +1,75 @@
+#pragma once
+#include <optional>
+
+#include "rbf/candidates.hpp"
+#include "rbf/examples.hpp"
+
+namespace protosom {
+
+/// Forward orthogonal least squares: each step takes the candidate whose Gaussian, after a refit
+/// of all the weights, leaves the least sum of w |error|^2 + alpha |weights|^2.
+///
+/// Columns and residuals are vectors with three parts: the training rows times sqrt(w); one
+/// coordinate per pick, where that pick's column has sqrt(alpha); and the held-out rows, which
+/// follow every combination but count in no product.
+class Greedy {
+ public:
+  /// The first `n_candidates` training rows are the candidates. `held_out` may have no rows. The
+  /// samples and the context must outlive this.
+  Greedy(const Sample& training, const Sample& held_out, Index n_candidates, double spread,
+         double alpha, Index most_picks, const Context& context);
+
+  [[nodiscard]] static double bytes(Index n_rows, Index n_candidates, Index most_picks);
+
+  /// Makes one more pick. Returns false if every candidate left depends on the picks.
+  bool grow();
+
+  [[nodiscard]] const std::vector<Index>& picks() const { return picks_; }
+  /// Whether what is left of the training error is rounding.
+  [[nodiscard]] bool is_exact() const;
+  [[nodiscard]] double mse() const;
+  [[nodiscard]] Matrix held_out_outputs() const;
+
+ private:
+  // A candidate's column, orthogonal to the directions and of length 1.
+  struct Trial {
+    Index candidate;
+    Buffer<double> direction;
+    double gain;  // The root of the fall in the objective.
+  };
+
+  void start_residuals();
+  [[nodiscard]] std::vector<double> correlate(const double* vector) const;
+  [[nodiscard]] double squared_residuals(Index n_coordinates) const;
+  [[nodiscard]] std::vector<double> bound_gains() const;
+  [[nodiscard]] Buffer<double> column(Index candidate) const;
+  void subtract(const std::vector<double>& shares, Span span, double* vector) const;
+  [[nodiscard]] std::optional<Trial> settle(Index candidate) const;
+  void add_direction(const Buffer<double>& direction);
+
+  const Sample& training_;
+  const Sample& held_out_;
+  const Context& context_;
+  Index n_rows_, n_candidates_;
+  Index n_counted_;  // The first two parts.
+  Index length_;     // All three, padded.
+  Basis on_training_, on_held_out_;
+  CandidateMatrix matrix_;
+
+  // Weights are divided by the largest, and targets by their largest deviation.
+  std::vector<double> roots_;  // sqrt(w).
+  double total_weight_ = 0;
+  double alpha_;
+  double target_unit_ = 0;
+  double first_error_ = 0;
+
+  std::vector<Index> picks_;
+  Buffer<double> directions_;                // Orthonormal: the bias, then one per pick.
+  std::vector<std::vector<double>> shares_;  // F^T direction, for each.
+  Matrix residuals_;                         // A row per output.
+  Matrix correlations_;                      // F^T residuals, a row per output.
+  std::vector<double> norms_;                // |F_c|^2.
+  std::vector<double> remainders_;  // What the directions leave of that, plus alpha; -inf if out.
+};
+
+}  // namespace protosom

@@ -1,0 +1,117 @@
+#include <cmath>
+
+#include "quantize/row_reader.hpp"
+#include "rbf/basis.hpp"
+#include "support/check.hpp"
+
+namespace protosom {
+namespace {
+
+// Calls use(row, its phi) for every row.
+template <class Use>
+void for_activations(const Rows& rows, const RbfNetwork& network, const Context& context, Use use) {
+  require(!rows.allow_gaps, "an RBF network cannot read rows with gaps");
+  const Basis basis(network, rows.width);
+  const Index stride = basis.padded();
+  const double cycles = basis.cycles_per_row() + static_cast<double>(network.weights.values.size());
+  for_chunks(
+      context, Chunks(rows.count, cycles),
+      [&] {
+        return std::pair(RowReader(rows), Buffer<double>(std::min(kBlockRows, rows.count) * stride));
+      },
+      [&](Span span, std::pair<RowReader, Buffer<double>>& scratch) {
+        double* phi = scratch.second.data();
+        scratch.first.for_blocks(span, [&](const Block& block, Index first) {
+          basis.evaluate(block.values, block.count, phi, stride);
+          for (Index i = 0; i < block.count; ++i) use(first + i, phi + i * stride);
+        });
+      });
+}
+
+}  // namespace
+
+Matrix predict(const Rows& rows, const RbfNetwork& network, const Context& context) {
+  require_weights(network);
+  Matrix outputs(rows.count, network.weights.rows);
+  for_activations(rows, network, context,
+                  [&](Index row, const double* phi) { combine(network, phi, outputs[row]); });
+  return outputs;
+}
+
+template <class Real>
+void activations(const Rows& rows, const RbfNetwork& network, Real* out, const Context& context) {
+  const Index size = network.prototypes.rows;
+  for_activations(rows, network, context,
+                  [&](Index row, const double* phi) { std::copy_n(phi, size, out + row * size); });
+}
+
+template void activations(const Rows&, const RbfNetwork&, float*, const Context&);
+template void activations(const Rows&, const RbfNetwork&, double*, const Context&);
+
+void to_probabilities(Matrix& outputs, double temperature) {
+  require(temperature > 0, "temperature must be positive, got ", temperature);
+  Buffer<double> logs(round_up(outputs.cols, kPanel));
+  for (Index i = 0; i < outputs.rows; ++i) {
+    for (Index m = 0; m < outputs.cols; ++m) logs[m] = outputs[i][m] / temperature;
+    normalise_logs(logs.data(), outputs.cols);
+    std::copy_n(logs.data(), outputs.cols, outputs[i]);
+  }
+}
+
+std::vector<double> neighbor_spreads(MatrixView prototypes, double lone, const Context& context) {
+  const Index width = prototypes.cols;
+  std::vector<double> spreads(prototypes.rows);
+  const auto spread_of = [&](Index k) {
+    double first = kInfinity;
+    double second = kInfinity;
+    const double* nearest = prototypes[k];
+    for (Index other = 0; other < prototypes.rows; ++other) {
+      const double gap = squared_distance(prototypes[k], prototypes[other], width);
+      if (gap < kLeastSpread || gap >= second) continue;
+      if (std::equal(nearest, nearest + width, prototypes[other])) continue;
+      second = std::max(first, gap);
+      if (gap < first) nearest = prototypes[other];
+      first = std::min(first, gap);
+    }
+    return first == kInfinity ? lone : first + (second == kInfinity ? first : second);
+  };
+  for_chunks(context, Chunks(prototypes.rows, 4.0 + prototypes.rows * width), [&](Span span) {
+    for (Index k = span.begin; k < span.end; ++k) spreads[k] = spread_of(k);
+  });
+  return spreads;
+}
+
+struct RbfPredictor::State {
+  RbfNetwork network;
+  Basis basis;
+  std::vector<double> shift, scale, row;
+  Buffer<double> phi;
+};
+
+RbfPredictor::RbfPredictor(const RbfNetwork& network, const double* shift, const double* scale) {
+  require_weights(network);
+  const Index width = network.prototypes.cols;
+  const auto copied = [&](const double* values, double otherwise) {
+    return values ? std::vector(values, values + width) : std::vector(width, otherwise);
+  };
+  state_ = std::make_unique<State>(
+      State{network, Basis(network, width), copied(shift, 0), copied(scale, 1),
+            std::vector<double>(width), Buffer<double>(round_up(network.prototypes.rows, kPanel))});
+}
+
+RbfPredictor::RbfPredictor(RbfPredictor&&) noexcept = default;
+RbfPredictor& RbfPredictor::operator=(RbfPredictor&&) noexcept = default;
+RbfPredictor::~RbfPredictor() = default;
+
+void RbfPredictor::predict(const double* row, double* outputs) {
+  State& state = *state_;
+  for (Index j = 0; j < state.network.prototypes.cols; ++j) {
+    state.row[j] = (row[j] - state.shift[j]) * state.scale[j];
+    require(std::abs(state.row[j]) <= kLargestValue, "column ", j, " is ", row[j],
+            ": values must be numbers of magnitude at most ", kLargestValue);
+  }
+  state.basis.evaluate(state.row.data(), 1, state.phi.data(), 0);
+  combine(state.network, state.phi.data(), outputs);
+}
+
+}  // namespace protosom

@@ -1,0 +1,137 @@
+#include "simd/gaussian.hpp"
+
+#include "simd/kernels/vector.hpp"
+
+namespace protosom::simd {
+namespace {
+
+constexpr int kStep = kLanes<double>;
+constexpr int kPanelVectors = kPanel / kStep;
+constexpr int kTileRows = 8 / kPanelVectors;
+
+// Differences rather than dot products: nothing cancels, however far the rows lie from the origin.
+template <int n_rows>
+void exponent_tile(const double* rows, Index width, const double* panel, double* out,
+                   Index out_stride) {
+  Doubles sums[n_rows][kPanelVectors] = {};
+  for (Index j = 0; j < width; ++j, panel += kPanel) {
+#pragma GCC unroll 4
+    for (int r = 0; r < n_rows; ++r) {
+      const Doubles x = splat(rows[r * width + j]);
+#pragma GCC unroll 8
+      for (int v = 0; v < kPanelVectors; ++v) {
+        const Doubles gap = x - load(panel + v * kStep);
+        sums[r][v] = multiply_add(gap, gap, sums[r][v]);
+      }
+    }
+  }
+#pragma GCC unroll 4
+  for (int r = 0; r < n_rows; ++r)
+#pragma GCC unroll 8
+    for (int v = 0; v < kPanelVectors; ++v)
+      store(out + r * out_stride + v * kStep, sums[r][v] * load(panel + v * kStep));
+}
+
+void exponents(const double* rows, Index n_rows, Index width, const double* panels, Index n_panels,
+               double* out, Index out_stride) {
+  for (Index p = 0; p < n_panels; ++p, panels += (width + 1) * kPanel, out += kPanel) {
+    Index i = 0;
+    for (; i + kTileRows <= n_rows; i += kTileRows)
+      exponent_tile<kTileRows>(rows + i * width, width, panels, out + i * out_stride, out_stride);
+    for (; i < n_rows; ++i)
+      exponent_tile<1>(rows + i * width, width, panels, out + i * out_stride, out_stride);
+  }
+}
+
+constexpr double inverse_factorial(int n) { return n < 2 ? 1 : inverse_factorial(n - 1) / n; }
+
+// The terms first, first + 2, ... up to 13 of the series of exp(r), divided by r^first.
+template <int first>
+Doubles every_other_term(Doubles r_squared) {
+  constexpr double factor = inverse_factorial(first);
+  if constexpr (first >= 12) {
+    return splat(factor);
+  } else {
+    return multiply_add(every_other_term<first + 2>(r_squared), r_squared, splat(factor));
+  }
+}
+
+// exp(x) = 2^n exp(r), where n is the integer nearest to x / ln 2.
+Doubles exponential(Doubles x) {
+  constexpr double lowest = -345;
+  constexpr double rounder = 0x1.8p52;  // A sum with this has n in its last bits.
+  const Doubles shifted = multiply_add(x, splat(0x1.71547652b82fep0), splat(rounder));
+  const Doubles n = shifted - rounder;
+  Doubles r = multiply_add(n, splat(-0x1.62e42feep-1), x);
+  r = multiply_add(n, splat(-0x1.a39ef35793c76p-33), r);
+  const Doubles r_squared = r * r;
+  const Doubles series =
+      multiply_add(every_other_term<1>(r_squared), r, every_other_term<0>(r_squared));
+  using Bits = Vector<std::uint64_t>;
+  const Bits bits = reinterpret_cast<Bits>(series) + (reinterpret_cast<Bits>(shifted) << 52);
+  return x >= lowest ? reinterpret_cast<Doubles>(bits) : Doubles{};
+}
+
+void exponentiate(double* values, Index n_panels) {
+#pragma GCC unroll 2
+  for (Index i = 0; i < n_panels * kPanel; i += kStep)
+    store(values + i, exponential(load(values + i)));
+}
+
+void to_fixed(const double* values, Index n_panels, std::int32_t* out) {
+  for (Index i = 0; i < n_panels * kPanel; i += kStep)
+    store(out + i,
+          __builtin_convertvector(load(values + i) * kFixedOne + 0.5, Vector<std::int32_t, kStep>));
+}
+
+// GCC converts a generic vector of integers in two halves.
+Doubles load_fixed(const std::int32_t* from) {
+#if defined(__AVX512F__)
+  return _mm512_maskz_cvtepi32_pd(0xff, _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from)));
+#elif defined(__AVX2__)
+  return _mm256_cvtepi32_pd(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from)));
+#else
+  return load_doubles(from);
+#endif
+}
+
+template <bool squared>
+void add_band(const Band& band, const double* vector, double* sums) {
+  constexpr int n_rows = kIsa == Isa::avx512 ? 8 : 4;
+  const Index length = band.length;
+  const Index mirrored = band.mirrored;
+  for (Index first = 0; first < kPanel; first += n_rows) {
+    const std::int32_t* values = band.values + first * length;
+    Doubles factors[n_rows];
+    Doubles across[n_rows] = {};
+    for (int r = 0; r < n_rows; ++r) factors[r] = splat(vector[band.first_row + first + r]);
+    for (Index j = 0; j < length; j += kStep) {
+      const Doubles mirror = j < mirrored ? load(vector + j) : Doubles{};
+      Doubles down = load(sums + j);
+#pragma GCC unroll 8
+      for (int r = 0; r < n_rows; ++r) {
+        Doubles value = load_fixed(values + r * length + j);
+        if constexpr (squared) value *= value;
+        down = multiply_add(value, factors[r], down);
+        across[r] = multiply_add(value, mirror, across[r]);
+      }
+      store(sums + j, down);
+      // The next rows, as one stream.
+      for (int line = 0; line < n_rows * kStep; line += 16)
+        __builtin_prefetch(values + n_rows * (length + j) + line, 0, 2);
+    }
+    for (int r = 0; mirrored > 0 && r < n_rows; ++r)
+      sums[band.first_row + first + r] += sum_lanes(across[r]);
+  }
+}
+
+}  // namespace
+
+template <>
+const GaussianKernels& compiled_table<GaussianKernels, kIsa>() {
+  static constexpr GaussianKernels table{exponents, exponentiate, to_fixed, add_band<false>,
+                                         add_band<true>};
+  return table;
+}
+
+}  // namespace protosom::simd

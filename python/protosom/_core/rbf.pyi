@@ -1,0 +1,64 @@
+from collections.abc import Callable
+from typing import TypeAlias, TypedDict
+
+from protosom._core import Rows
+from protosom._types import Doubles, Floats, Indices
+
+_Network: TypeAlias = dict[str, Doubles]
+_Summary: TypeAlias = tuple[str, Doubles]
+
+class _Trained(TypedDict):
+    network: _Network
+    alpha: float
+    stop: str
+    size_path: Indices
+    mse_path: Doubles
+    picks: Indices
+    n_candidates: int
+    log_likelihood: Doubles
+    temperature: float
+
+def train(
+    rows: Rows,
+    targets: Rows,
+    *,
+    method: str,
+    init: Doubles | None,
+    n_prototypes: int,
+    spreads: list[float],
+    alpha: float | None,
+    goal: float | None,
+    max_candidates: int,
+    normalize: bool,
+    classes: bool,
+    seed: int,
+    n_threads: int,
+    progress: Callable[[int, int], None] | None,
+) -> _Trained: ...
+def predict(
+    rows: Rows,
+    network: _Network,
+    *,
+    temperature: float | None = None,
+    n_threads: int = 0,
+) -> Doubles: ...
+def predict_row_by_row(table: Doubles, network: _Network, /) -> Doubles: ...
+def activations(rows: Rows, network: _Network, *, n_threads: int = 0) -> Floats: ...
+def summarise(
+    rows: Rows, targets: Rows, network: _Network, kind: str, *, n_threads: int = 0
+) -> _Summary: ...
+def add_summaries(first: _Summary, second: _Summary, /) -> _Summary: ...
+
+class Solver:
+    """Least squares from summaries: update with those of `kind` until `done`."""
+
+    def __init__(self, network: _Network, alpha: float, /) -> None: ...
+    @property
+    def done(self) -> bool: ...
+    @property
+    def mse(self) -> float: ...
+    @property
+    def kind(self) -> str: ...
+    @property
+    def network(self) -> _Network: ...
+    def update(self, summary: _Summary, /) -> None: ...

@@ -1,0 +1,288 @@
+"""What the regressor and the classifier share."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import (
+    BaseEstimator,
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+)
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from protosom import _core
+from protosom._arguments import (
+    check_flag,
+    check_integer,
+    check_number,
+    check_numbers,
+    check_threads,
+    check_weights,
+    draw_seed,
+)
+from protosom._inputs import check_table, naming_columns
+from protosom._progress import progress_bar
+from protosom._types import Doubles, Floats, RandomState, Table
+
+# Columns whose deviations differ by more than this factor are in different units.
+_UNLIKE_DEVIATIONS = 10
+
+
+class RBFNetwork(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """Parameters
+    ----------
+    n_prototypes : int or "auto", default="auto"
+        "auto" is chosen by cross-validation, up to 400; with a `goal`, it is as many
+        as that takes, up to 1,000.
+    method : str, default="greedy"
+        Where prototypes come from. "greedy" adds, one at a time, the row that leaves
+        the least error after a refit. The others are "kmeans", "som", "sample" (random
+        rows), "uniform" and "grid" (in the bounding box), "fixed" (`init`), "em" (a
+        mixture over rows and targets) and "gas" (growing neural gas).
+    init : array-like of shape (n_prototypes, n_features), default=None
+        The prototypes of `method="fixed"`, in the table's units.
+    spread : float, one value per row of `init`, or "auto", default="auto"
+        The s of exp(−d²/s). "auto" is a cross-validated multiple of the table's total
+        variance for "greedy", and otherwise of each prototype's squared distance to
+        its two nearest neighbours.
+    alpha : float or "auto", default="auto"
+        The ridge, as in scikit-learn's `Ridge`. "auto" is cross-validated.
+    scale : bool or "auto", default="auto"
+        Standardise the columns. "auto" does if one's deviation is over 10 times
+        another's, unless `spread` is given.
+    goal : float or None, default=None
+        "greedy" and "gas" stop at this mean squared error on the training rows.
+    max_candidates : int or None, default=None
+        "greedy" tries only this many rows, drawn at random. None tries as many as fit
+        in 1 GiB: all of them, up to 23,152 rows.
+    normalize : bool, default=False
+        With "em", keep the mixture's own network, whose activations sum to 1, rather
+        than its centres alone.
+    random_state : int, NumPy generator or None, default=0
+        Seeds the folds and any random placement.
+    n_threads : int or None, default=None
+        Affects speed, never the result.
+    verbose : bool, default=False
+        Show a progress bar on stderr.
+
+    Attributes
+    ----------
+    prototypes_ : ndarray of shape (n_prototypes, n_features)
+        In the table's units.
+    spreads_ : ndarray of shape (n_prototypes,)
+        For distances between rows taken as (x − shift_) · scale_.
+    shift_, scale_ : ndarray of shape (n_features,)
+        0 and 1 unless the columns were standardised.
+    coef_ : ndarray of shape (n_outputs, n_prototypes)
+    intercept_ : ndarray of shape (n_outputs,)
+        Both lose their first axis for a regressor's one-dimensional `y`.
+    alpha_ : float
+    mse_path_, size_path_ : ndarray
+        The training error as the network grew, and its size at each value.
+    stop_reason_ : str
+        "cross_validation", "size_limit", "goal", "exact_fit", "no_candidates",
+        "step_limit" or "given".
+    prototype_rows_ : ndarray
+        For "greedy", each prototype's row in `X`; otherwise empty.
+    n_candidates_ : int
+        For "greedy", how many rows were tried; otherwise 0.
+    log_likelihood_path_ : ndarray
+        For "em", the mean log-likelihood at each iteration; otherwise empty.
+    log_priors_ : ndarray
+        With `normalize`, the logarithm of each activation's factor; otherwise empty.
+    """
+
+    def __init__(
+        self,
+        n_prototypes: int | str = "auto",
+        *,
+        method: str = "greedy",
+        init: ArrayLike | None = None,
+        spread: float | ArrayLike | str = "auto",
+        alpha: float | str = "auto",
+        scale: bool | str = "auto",
+        goal: float | None = None,
+        max_candidates: int | None = None,
+        normalize: bool = False,
+        random_state: RandomState = 0,
+        n_threads: int | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.n_prototypes = n_prototypes
+        self.method = method
+        self.init = init
+        self.spread = spread
+        self.alpha = alpha
+        self.scale = scale
+        self.goal = goal
+        self.max_candidates = max_candidates
+        self.normalize = normalize
+        self.random_state = random_state
+        self.n_threads = n_threads
+        self.verbose = verbose
+
+    def _check_training_table(self, X: Table, y: object) -> Floats:
+        if y is None:
+            raise ValueError(
+                f"{type(self).__name__} requires y to be passed, "
+                "but the target y is None"
+            )
+        vars(self).pop("coef_", None)  # A fit that fails leaves no stale network.
+        return check_table(self, X, reset=True)
+
+    def _train(
+        self,
+        table: Floats,
+        targets: Floats,
+        sample_weight: ArrayLike | None,
+        *,
+        classes: bool,
+    ) -> float:
+        """Fit the network, and return the temperature that suits one-hot targets."""
+        if len(targets) != len(table):
+            raise ValueError(f"X has {len(table)} rows, but y has {len(targets)}")
+        weights = check_weights(sample_weight, len(table))
+        options = self._check_options()
+        init = self._check_init()
+        with naming_columns(self), progress_bar(self.verbose, "RBF", "step") as bar:
+            shift, scale = self._choose_scaling(_core.Rows(table, weights))
+            trained = _core.rbf.train(
+                _core.Rows(table, weights, shift=shift, scale=scale),
+                _core.Rows(targets),
+                init=None if init is None else (init - shift) * scale,
+                classes=classes,
+                progress=bar,
+                **options,
+            )
+        network = trained["network"]
+        self.shift_, self.scale_ = shift, scale
+        self.prototype_rows_ = trained["picks"]
+        self.prototypes_: Doubles = network["prototypes"] / scale + shift
+        if init is not None:
+            self.prototypes_ = init.copy()
+        elif len(self.prototype_rows_):
+            self.prototypes_ = table[self.prototype_rows_].astype(np.float64)
+        self.spreads_ = network["spreads"]
+        self.log_priors_ = network["log_priors"]
+        self.coef_ = network["weights"]
+        self.intercept_ = network["intercepts"]
+        self.alpha_ = trained["alpha"]
+        self.mse_path_ = trained["mse_path"]
+        self.size_path_ = trained["size_path"]
+        self.stop_reason_ = trained["stop"]
+        self.n_candidates_ = trained["n_candidates"]
+        self.log_likelihood_path_ = trained["log_likelihood"]
+        return trained["temperature"]
+
+    def _check_options(self) -> dict[str, Any]:
+        """Return the core's options, in which 0, None or [] leave a choice open."""
+        size, pool = self.n_prototypes, self.max_candidates
+        spreads = []
+        if not _is_auto("spread", self.spread):
+            values = check_numbers("spread", self.spread)
+            if values.ndim > 1 or values.size == 0:
+                raise ValueError(
+                    "spread must be one number, or one for each row of init, "
+                    f"got shape {values.shape}"
+                )
+            spreads = values.ravel().tolist()
+        open_alpha = _is_auto("alpha", self.alpha)
+        return {
+            "method": self.method,
+            "n_prototypes": (
+                0
+                if _is_auto("n_prototypes", size)
+                else check_integer("n_prototypes", size)
+            ),
+            "spreads": spreads,
+            "alpha": None if open_alpha else check_number("alpha", self.alpha),
+            "goal": None if self.goal is None else check_number("goal", self.goal),
+            "max_candidates": (
+                0 if pool is None else check_integer("max_candidates", pool)
+            ),
+            "normalize": check_flag("normalize", self.normalize),
+            "seed": draw_seed(self.random_state),
+            "n_threads": check_threads(self.n_threads),
+        }
+
+    def _check_init(self) -> Doubles | None:
+        if (self.init is None) == (self.method == "fixed"):
+            raise ValueError(
+                "init and method='fixed' go together, got "
+                f"method={self.method!r} and init={self.init!r:.60}"
+            )
+        if self.init is None:
+            return None
+        named = hasattr(self.init, "columns") and hasattr(self, "feature_names_in_")
+        given = check_table(self, self.init, reset=False) if named else self.init
+        init = check_numbers("init", given)
+        if init.ndim != 2 or init.shape[1] != self.n_features_in_:
+            raise ValueError(
+                f"init must have a row per prototype and {self.n_features_in_} "
+                f"columns, got shape {init.shape}"
+            )
+        return init
+
+    def _choose_scaling(self, rows: _core.Rows) -> tuple[Doubles, Doubles]:
+        unscaled = np.zeros(rows.width), np.ones(rows.width)
+        is_open = _is_auto("scale", self.scale)
+        wanted = (
+            _is_auto("spread", self.spread)
+            if is_open
+            else check_flag("scale", self.scale)
+        )
+        if not wanted:
+            return unscaled
+        columns = _core.quantize.describe_columns(
+            rows, n_threads=check_threads(self.n_threads)
+        )
+        deviations = np.sqrt(columns["variances"])
+        # Values that differ in their last bits alone are a constant, not a signal.
+        varies = deviations > 4 * np.spacing(np.abs(columns["means"]))
+        least = deviations.min(where=varies, initial=np.inf)
+        if is_open and deviations.max() <= _UNLIKE_DEVIATIONS * least:
+            return unscaled
+        return columns["means"], 1 / np.where(varies, deviations, deviations.max() or 1)
+
+    def _apply(self, function: Any, X: Table, **options: Any) -> Any:
+        """Call one of the core's functions of new rows and the network."""
+        check_is_fitted(self)
+        table = check_table(self, X, reset=False)
+        network = {
+            "prototypes": (self.prototypes_ - self.shift_) * self.scale_,
+            "spreads": self.spreads_,
+            "weights": np.atleast_2d(self.coef_),
+            "intercepts": np.atleast_1d(self.intercept_),
+            "log_priors": self.log_priors_,
+        }
+        with naming_columns(self):
+            return function(
+                _core.Rows(table, shift=self.shift_, scale=self.scale_),
+                network,
+                n_threads=check_threads(self.n_threads),
+                **options,
+            )
+
+    def transform(self, X: Table) -> Floats:
+        """Return each prototype's activation for each row."""
+        return np.asarray(self._apply(_core.rbf.activations, X))
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.prototypes_)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "coef_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+def _is_auto(name: str, value: object) -> bool:
+    if isinstance(value, str) and value != "auto":
+        raise ValueError(f"the only text that {name} takes is 'auto', got {value!r}")
+    return isinstance(value, str)
