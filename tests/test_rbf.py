@@ -93,7 +93,9 @@ def test_a_zero_weight_is_an_absent_row(rng, method):
     X, Y = wavy(rng, 40, 2)
     padded = np.r_[[[1e6, 0]], X], np.r_[[[1e6, 0]], Y], np.r_[0, np.ones(40)]
     model = RBFRegressor(method=method)
-    assert_allclose(model.fit(*padded).predict(X), model.fit(X, Y).predict(X), atol=1e-7)
+    assert_allclose(
+        model.fit(*padded).predict(X), model.fit(X, Y).predict(X), atol=1e-7
+    )
 
 
 @pytest.mark.parametrize("method", ["greedy", "kmeans", "em", "gas"])

@@ -60,10 +60,12 @@ def test_a_pool_is_seeded_and_judged_on_all_rows(rng):
 def test_the_first_of_equal_rows_is_picked_once(rng):
     X, Y = (np.tile(a, (3, 1)) for a in wavy(rng, 6))
     model = RBFRegressor(18, spread=1, alpha=0).fit(X, Y)
-    assert model.prototype_rows_.tolist() == greedy_picks(X[:6], Y[:6], 4, 1) + [
-        min(set(range(6)) - set(model.prototype_rows_[:4]))
-    ]
+    picks = greedy_picks(X[:6], Y[:6], 4, 1)
+    tied = set(range(6)) - set(picks)  # Either makes the fit exact.
+    assert model.prototype_rows_.tolist() == [*picks, min(tied)]
     assert model.stop_reason_ == "exact_fit"
+    ridged = RBFRegressor(18, spread=1, alpha=9).fit(X, Y)
+    assert ridged.prototype_rows_.tolist() == greedy_picks(X[:6], Y[:6], 6, 1, 3)
 
 
 @pytest.mark.parametrize("method", ["greedy", "gas"])

@@ -33,7 +33,10 @@ def blank_network(prototypes, spread, n_outputs):
 def test_matches_plain_ridge(rng, n, width, size, alpha):
     X, Y = wavy(rng, n, width)
     weights = rng.integers(0, 4, n) * 0.7
-    prototypes, spreads = rng.normal(size=(size, width)), rng.uniform(1, 2, size) * width
+    prototypes, spreads = (
+        rng.normal(size=(size, width)),
+        rng.uniform(1, 2, size) * width,
+    )
     phi = basis(X, prototypes, spreads)
     coef, intercept, _ = ridge(phi, Y, alpha, weights)
 
@@ -50,7 +53,7 @@ def test_matches_plain_ridge(rng, n, width, size, alpha):
 def test_activations_are_right_down_to_underflow():
     X = np.r_[np.sqrt(np.linspace(0, 340, 5001)), 19, 1e3, 1e139][:, None]
     phi = fixed([[0.0]], 1).fit(X, X[:, 0] > 1).transform(X)[:, 0]
-    assert_allclose(phi[:-3], np.exp(-X[:-3, 0] ** 2), rtol=1e-15)
+    assert_allclose(phi[:-3], np.exp(-(X[:-3, 0] ** 2)), rtol=1e-15)
     assert_array_equal(phi[-3:], 0)
 
 
@@ -60,14 +63,18 @@ def test_activations_are_right_down_to_underflow():
 def test_ill_conditioned_bases_get_the_answer_of_qr(rng, spread, alpha):
     X, Y = wavy(rng, 3000, 2, noise=1e-3)
     phi = basis(X, X[:40], spread)
-    coef, intercept, _ = ridge(phi, Y, alpha)
+    coef, _, least = ridge(phi, Y, alpha)
 
     model = fixed(X[:40], spread, alpha).fit(X, Y)
 
     accuracy = 1e-14 * np.linalg.cond(phi)
     assert_allclose(model.coef_, coef, atol=accuracy * np.abs(coef).max())
-    assert_allclose(model.predict(X), phi @ coef.T + intercept, atol=accuracy)
-    assert_allclose(model.mse_path_, np.mean((model.predict(X) - Y) ** 2), rtol=1e-5)
+    # Huge weights cancel, so merely evaluating the network errs by up to this.
+    rounding = 1e-16 * (10 + np.abs(coef).sum())
+    mse = np.mean((model.predict(X) - Y) ** 2)
+    penalised = mse + alpha * (model.coef_**2).sum() / Y.size
+    assert_allclose(np.sqrt(penalised), np.sqrt(least / Y.size), rtol=0, atol=rounding)
+    assert_allclose(np.sqrt(model.mse_path_), np.sqrt(mse), rtol=0, atol=rounding)
 
 
 @pytest.mark.parametrize("n", [5, 200])

@@ -46,12 +46,18 @@ py::dict train(const HeldRows& rows, const HeldRows& targets, const py::object& 
                const std::vector<double>& spreads, std::optional<double> alpha,
                std::optional<double> goal, Index max_candidates, bool normalize, bool classes,
                std::uint64_t seed, int n_threads, const Progress& progress) {
-  const RbfOptions options{
-      choose<RbfMethod>(
-          "method", method,
-          {"greedy", "kmeans", "som", "sample", "uniform", "grid", "fixed", "em", "gas"}),
-      init ? view(*init) : MatrixView{},
-      n_prototypes, spreads, alpha, goal, max_candidates, normalize, classes, seed};
+  const RbfOptions options{choose<RbfMethod>("method", method,
+                                             {"greedy", "kmeans", "som", "sample", "uniform",
+                                              "grid", "fixed", "em", "gas"}),
+                           init ? view(*init) : MatrixView{},
+                           n_prototypes,
+                           spreads,
+                           alpha,
+                           goal,
+                           max_candidates,
+                           normalize,
+                           classes,
+                           seed};
   Rbf fit = unlocked(
       n_threads, [&](const Context& context) { return train_rbf(rows, targets, options, context); },
       progress);
@@ -112,8 +118,9 @@ void bind_least_squares(py::module_& m) {
     return to_python(std::move(sum));
   });
   py::class_<RbfSolver>(m, "Solver")
-      .def(py::init(
-          [](const py::dict& arrays, double alpha) { return RbfSolver(network_from(arrays), alpha); }))
+      .def(py::init([](const py::dict& arrays, double alpha) {
+        return RbfSolver(network_from(arrays), alpha);
+      }))
       .def_property_readonly("done", &RbfSolver::done)
       .def_property_readonly("mse", &RbfSolver::mse)
       .def_property_readonly(

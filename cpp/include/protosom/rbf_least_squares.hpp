@@ -8,7 +8,8 @@
 //
 //     RbfSolver solver(network, alpha);
 //     while (!solver.done())
-//       solver.update(sum over chunks of summarise(rows, targets, solver.network(), solver.pass()));
+//       solver.update(sum over chunks of summarise(rows, targets, solver.network(),
+//       solver.pass()));
 
 namespace protosom {
 

@@ -49,7 +49,8 @@ void Basis::exponents(const double* rows, Index n_rows, double* out, Index strid
 }
 
 void Basis::evaluate(const double* rows, Index n_rows, double* out, Index stride) const {
-  if (log_priors_.empty()) return evaluate_panels(rows, n_rows, {0, padded() / kPanel}, out, stride);
+  if (log_priors_.empty())
+    return evaluate_panels(rows, n_rows, {0, padded() / kPanel}, out, stride);
   exponents(rows, n_rows, out, stride);
   for (Index i = 0; i < n_rows; ++i, out += stride) {
     for (Index k = 0; k < size_; ++k) out[k] += log_priors_[k];
@@ -65,7 +66,8 @@ void Basis::evaluate_panels(const double* rows, Index n_rows, Span panels, doubl
 }
 
 double normalise_logs(double* values, Index size) {
-  constexpr double lowest = std::numeric_limits<double>::lowest();  // Two infinities would give NaN.
+  constexpr double lowest =
+      std::numeric_limits<double>::lowest();  // Two infinities would give NaN.
   double largest = lowest;
   for (Index k = 0; k < size; ++k) largest = std::max(largest, values[k]);
   for (Index k = 0; k < size; ++k) values[k] = std::max(values[k], lowest) - largest;

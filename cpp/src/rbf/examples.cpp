@@ -26,6 +26,23 @@ Examples Sample::examples() const {
   return {rows, Rows(y)};
 }
 
+bool precedes(const Matrix& matrix, Index a, Index b) {
+  return std::lexicographical_compare(matrix[a], matrix[a + 1], matrix[b], matrix[b + 1]);
+}
+
+std::vector<std::vector<Index>> group_equal_rows(const Matrix& matrix, Index count) {
+  std::vector<Index> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(),
+                   [&](Index a, Index b) { return precedes(matrix, a, b); });
+  std::vector<std::vector<Index>> groups;
+  for (const Index row : order) {
+    if (groups.empty() || precedes(matrix, groups.back()[0], row)) groups.emplace_back();
+    groups.back().push_back(row);
+  }
+  return groups;
+}
+
 double total_variance(const Columns& columns) {
   const double total = std::accumulate(columns.variances.begin(), columns.variances.end(), 0.0);
   return total > 0 ? total : 1;

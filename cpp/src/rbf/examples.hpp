@@ -41,6 +41,13 @@ struct Sample {
   [[nodiscard]] Examples examples() const;
 };
 
+/// Whether row `a` comes before row `b` in dictionary order.
+[[nodiscard]] bool precedes(const Matrix& matrix, Index a, Index b);
+
+/// The first `count` rows' indices, in increasing order within groups of equal rows, the groups
+/// being in dictionary order.
+[[nodiscard]] std::vector<std::vector<Index>> group_equal_rows(const Matrix& matrix, Index count);
+
 /// The sum of the columns' variances, or 1 if that is 0: the squared size of the cloud.
 [[nodiscard]] double total_variance(const Columns& columns);
 

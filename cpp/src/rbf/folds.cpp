@@ -22,26 +22,17 @@ std::vector<Index> draw_uniformly(const Rows& rows, Index count, Random& random)
   return reservoir;
 }
 
-bool precedes(const Matrix& matrix, Index a, Index b) {
-  return std::lexicographical_compare(matrix[a], matrix[a + 1], matrix[b], matrix[b + 1]);
-}
-
 // The sample's rows, in groups that must stay together.
 std::vector<std::vector<Index>> find_cases(const Sample& sample) {
-  std::vector<Index> order(sample.count());
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](Index a, Index b) {
-    return precedes(sample.x, a, b) || (!precedes(sample.x, b, a) && precedes(sample.y, a, b));
-  });
-  std::vector<std::vector<Index>> cases;
-  for (const Index row : order) {
-    if (cases.empty() || precedes(sample.x, cases.back()[0], row)) cases.emplace_back();
-    cases.back().push_back(row);
-  }
-  if (static_cast<Index>(cases.size()) * kRepeatsOfDiscreteRows > sample.count()) return cases;
-  cases.clear();
-  for (const Index row : order) cases.push_back({row});
-  return cases;
+  std::vector<std::vector<Index>> groups = group_equal_rows(sample.x, sample.count());
+  for (std::vector<Index>& group : groups)
+    std::stable_sort(group.begin(), group.end(),
+                     [&](Index a, Index b) { return precedes(sample.y, a, b); });
+  if (static_cast<Index>(groups.size()) * kRepeatsOfDiscreteRows > sample.count()) return groups;
+  std::vector<std::vector<Index>> singles;
+  for (const std::vector<Index>& group : groups)
+    for (const Index row : group) singles.push_back({row});
+  return singles;
 }
 
 }  // namespace
@@ -54,7 +45,9 @@ Folds deal_folds(const Examples& examples, Index most_rows, Random& random) {
                    [&](const auto& a, const auto& b) { return precedes(sample.y, a[0], b[0]); });
 
   const auto n_cases = static_cast<Index>(cases.size());
-  Folds dealt{{}, sample.count(), n_cases,
+  Folds dealt{{},
+              sample.count(),
+              n_cases,
               std::accumulate(sample.weights.begin(), sample.weights.end(), 0.0) / n_cases};
   for (Index fold = 0; n_cases > 1 && fold < std::min(kFolds, n_cases); ++fold) {
     std::vector<Index> training, held_out;

@@ -31,7 +31,8 @@ Gas::Gas(const Examples& examples, const Columns& columns, Index most_units, std
       cumulated_weights_(examples.x.count),
       least_spread_(std::max(1e-12 * total_variance(columns), kLeastSpread)) {
   double total = 0;
-  for (Index i = 0; i < examples.x.count; ++i) cumulated_weights_[i] = total += examples.x.weight(i);
+  for (Index i = 0; i < examples.x.count; ++i)
+    cumulated_weights_[i] = total += examples.x.weight(i);
   const Columns targets = describe_columns(examples.y, context);
   intercepts_ = targets.means;
   target_unit_ = std::sqrt(total_variance(targets));

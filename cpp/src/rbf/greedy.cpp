@@ -44,8 +44,11 @@ Greedy::Greedy(const Sample& training, const Sample& held_out, Index n_candidate
     total_weight_ += weights[i] = training.weights[i] / largest;
     roots_[i] = std::sqrt(weights[i]);
   }
-  remainders_ = norms_ = matrix_.multiply(weights.data(), true, context);
-  for (double& remainder : remainders_) remainder += alpha_;
+  norms_ = matrix_.multiply(weights.data(), true, context);
+  // Of equal rows only the first runs: a second copy would be picked merely to halve its ridge.
+  remainders_.assign(n_candidates, -kInfinity);
+  for (const std::vector<Index>& copies : group_equal_rows(training.x, n_candidates))
+    remainders_[copies[0]] = norms_[copies[0]] + alpha_;
   start_residuals();
 
   Buffer<double> bias(length_);

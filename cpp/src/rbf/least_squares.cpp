@@ -65,14 +65,15 @@ Matrix transposed_block(const Matrix& matrix, Index row, Index col, Index n_rows
 }  // namespace
 
 RbfSummary& RbfSummary::operator+=(const RbfSummary& other) {
-  require(pass == other.pass && values.rows == other.values.rows &&
-              values.cols == other.values.cols,
-          "summaries of different passes or shapes cannot be added");
+  require(
+      pass == other.pass && values.rows == other.values.rows && values.cols == other.values.cols,
+      "summaries of different passes or shapes cannot be added");
   if (pass == RbfPass::triangle) {
     require(values.rows == values.cols, "a triangle must be square");
     absorb_rows(values, other.values, {});
   } else {
-    for (Index i = 0; i < values.rows * values.cols; ++i) values.values[i] += other.values.values[i];
+    for (Index i = 0; i < values.rows * values.cols; ++i)
+      values.values[i] += other.values.values[i];
   }
   return *this;
 }
@@ -86,9 +87,9 @@ RbfSummary summarise(const Rows& rows, const Rows& targets, const RbfNetwork& ne
   require_weights(network);
   require(targets.width == network.weights.rows, "the network has ", network.weights.rows,
           " outputs, but the targets have ", targets.width, " columns");
-  require(std::max(basis.size(), targets.width) <= kMostRbfPrototypes, "least squares take at most ",
-          kMostRbfPrototypes, " prototypes and as many outputs, got ", basis.size(), " and ",
-          targets.width);
+  require(std::max(basis.size(), targets.width) <= kMostRbfPrototypes,
+          "least squares take at most ", kMostRbfPrototypes,
+          " prototypes and as many outputs, got ", basis.size(), " and ", targets.width);
   const Index width = design_width(network);
   const Index height = summary_height(network, pass);
   // An odd number of cache lines, so that a column of the block spreads over the whole cache.
@@ -197,9 +198,9 @@ void RbfSolver::solve_triangle(const Matrix& triangle, const Context& context) {
   if (std::sqrt(alpha_) > negligible) {
     for (Index m = 0; m < n_outputs; ++m) solve_upper(ridged, size, steps[m]);
   } else {
-    const Matrix weights =
-        solve_shortest(transposed_block(ridged, 1, 1, n_weights, n_weights),
-                       transposed_block(ridged, 1, size, n_weights, n_outputs), negligible, context);
+    const Matrix weights = solve_shortest(transposed_block(ridged, 1, 1, n_weights, n_weights),
+                                          transposed_block(ridged, 1, size, n_weights, n_outputs),
+                                          negligible, context);
     for (Index m = 0; m < n_outputs; ++m) {
       steps[m][0] = (steps[m][0] - dot(ridged[0] + 1, weights[m], n_weights)) / ridged[0][0];
       std::copy_n(weights[m], n_weights, steps[m] + 1);

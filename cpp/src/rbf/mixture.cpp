@@ -37,7 +37,9 @@ enum Moment : Index { kMass, kInputSquares, kOutputSquares, kLikelihood, kDeviat
 class Em {
  public:
   Em(const Examples& examples, const Columns& columns, const Context& context)
-      : examples_(examples), x_(columns), y_(describe_columns(examples.y, context)),
+      : examples_(examples),
+        x_(columns),
+        y_(describe_columns(examples.y, context)),
         context_(context) {}
 
   // With `labels`, each row belongs wholly to its own.
@@ -94,9 +96,9 @@ Matrix Em::expect(const Components& mixture, const Label* labels) const {
     Matrix deviations({block.values, block.count, block.width});
     for (Index i = 0; i < block.count; ++i)
       for (Index j = 0; j < block.width; ++j) deviations[i][j] -= columns.means[j];
-    simd::kernels<simd::ProductKernels>().add_product(
-        block.width, size, block.count, {deviations[0], 1, block.width}, shares[0], stride, sums,
-        size);
+    simd::kernels<simd::ProductKernels>().add_product(block.width, size, block.count,
+                                                      {deviations[0], 1, block.width}, shares[0],
+                                                      stride, sums, size);
   };
   const Matrix blank(kBlockRows, stride);
   moments.values =
@@ -141,7 +143,8 @@ Components Em::maximise(const Components& before, const Matrix& moments) const {
     after.spreads.push_back(2 * std::max(squares, kVarianceFloor * total_variance(x_)) / width);
   }
   after.output_spread =
-      2 * std::max(output_squares / total_weight(), kVarianceFloor * total_variance(y_)) / n_outputs;
+      2 * std::max(output_squares / total_weight(), kVarianceFloor * total_variance(y_)) /
+      n_outputs;
   return after;
 }
 

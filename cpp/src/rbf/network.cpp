@@ -17,7 +17,8 @@ void for_activations(const Rows& rows, const RbfNetwork& network, const Context&
   for_chunks(
       context, Chunks(rows.count, cycles),
       [&] {
-        return std::pair(RowReader(rows), Buffer<double>(std::min(kBlockRows, rows.count) * stride));
+        return std::pair(RowReader(rows),
+                         Buffer<double>(std::min(kBlockRows, rows.count) * stride));
       },
       [&](Span span, std::pair<RowReader, Buffer<double>>& scratch) {
         double* phi = scratch.second.data();

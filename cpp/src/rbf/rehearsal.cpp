@@ -87,8 +87,8 @@ std::vector<Rehearsal::Trace> Rehearsal::trace_folds(const Recipe& recipe,
                             : (n + size) * size * (size + 30 * width);
   // Short fits take a thread each. Long ones take turns, on all threads.
   const int team = cycles > kLongestTask ? 1 : team_size(context_, n_folds, n_folds * cycles);
-  const Context inner = team == 1 ? Context{context_.n_threads, context_.on_poll, {}}
-                                  : Context{1, {}, {}};
+  const Context inner =
+      team == 1 ? Context{context_.n_threads, context_.on_poll, {}} : Context{1, {}, {}};
   std::vector<Trace> traces(n_folds);
   parallel_for(context_, n_folds, team, [&](Index fold, int /*thread*/) {
     traces[fold] = trace(fold, recipe, sizes, inner);

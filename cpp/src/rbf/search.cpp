@@ -32,7 +32,8 @@ std::vector<Index> sizes_to_try(const Problem& problem, Index n_cases) {
     for (Index size = 1; size <= largest; ++size) sizes.push_back(size);
   } else if (options.method == RbfMethod::grid) {
     sizes.push_back(static_cast<Index>(problem.grid_size(2)));
-    for (Index side = 3; sizes[0] > 1 && problem.grid_size(side) <= kLargestChosen; side += side / 3)
+    for (Index side = 3; sizes[0] > 1 && problem.grid_size(side) <= kLargestChosen;
+         side += side / 3)
       sizes.push_back(static_cast<Index>(problem.grid_size(side)));
   } else {
     for (Index size = largest; size > 0; size = 2 * size / 3) sizes.insert(sizes.begin(), size);
@@ -57,12 +58,17 @@ class Walk {
  private:
   using Place = std::pair<int, int>;  // The ridge's number, and the spread's exponent.
 
-  [[nodiscard]] bool spread_is_open() const { return options_.spreads.empty() && !options_.normalize; }
+  [[nodiscard]] bool spread_is_open() const {
+    return options_.spreads.empty() && !options_.normalize;
+  }
   [[nodiscard]] Recipe recipe_at(Place place) const {
     return {0, std::ldexp(1.0, place.second),
             options_.alpha.value_or(kRidges[place.first] * case_weight_)};
   }
   const Score& score(Place place);
+  bool improves(Place next, Place now) {
+    return score(next).error < score(now).error * (1 - kWorthAStep);
+  }
   Place scan();
   Place descend(Place place);
 
@@ -89,7 +95,7 @@ Walk::Place Walk::scan() {
   if (!spread_is_open()) return best;
   const bool by_neighbors = options_.method != RbfMethod::greedy;
   for (const int exponent : by_neighbors ? std::vector{3, 6} : std::vector{3, -3, -6, -9})
-    if (score({kFirstRidge, exponent}).error < score(best).error) best.second = exponent;
+    if (improves({kFirstRidge, exponent}, best)) best.second = exponent;
   return best;
 }
 
@@ -97,7 +103,7 @@ Walk::Place Walk::descend(Place place) {
   const Place start = place;
   for (const int step : {-1, 1}) {
     while (spread_is_open() && kNarrowest < place.second && place.second < kWidest &&
-           score({place.first, place.second + step}).error < score(place).error * (1 - kWorthAStep))
+           improves({place.first, place.second + step}, place))
       place.second += step;
     if (place != start) break;
   }
@@ -150,7 +156,8 @@ void settle_size(Choice& choice, const RbfOptions& options, Index largest_tried,
 
 Choice choose_recipe(const Problem& problem, const Examples& examples, const Context& context) {
   const RbfOptions& options = problem.options;
-  const Index asked = options.method == RbfMethod::fixed ? options.given.rows : options.n_prototypes;
+  const Index asked =
+      options.method == RbfMethod::fixed ? options.given.rows : options.n_prototypes;
   const bool is_open = (asked == 0 && !options.goal) ||
                        (!options.normalize && (options.spreads.empty() || !options.alpha));
   Choice choice{{asked, 1, options.alpha.value_or(0)}};

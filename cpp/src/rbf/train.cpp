@@ -127,8 +127,8 @@ void complete_and_record(Rbf& fit, const Problem& problem, const Examples& examp
   fit.size_path.push_back(fit.network.prototypes.rows);
 }
 
-// The gas's own outputs lag far behind least squares, so its error is measured by refits: at each
-// size up to 8, then after each growth by a quarter.
+// The gas's own outputs lag far behind least squares, so its error is measured by refits: after
+// each growth by a quarter.
 Rbf grow_gas(const Problem& problem, const Examples& examples, const Choice& choice,
              const Context& context) {
   const Index limit = choice.recipe.size;

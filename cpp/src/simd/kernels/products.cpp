@@ -71,9 +71,11 @@ void add_product(Index rows, Index cols, Index depth, Strided a, const double* b
 void add_gram(Index size, Index depth, const double* a, Index a_stride, double* c, Index c_stride) {
   constexpr Index strip = kTileVectors * kStep;
   // The odd columns go first, where a narrow strip is also short.
-  for (Index begin = 0, end = size % strip / kStep * kStep; begin < size; begin = end, end += strip) {
+  for (Index begin = 0, end = size % strip / kStep * kStep; begin < size;
+       begin = end, end += strip) {
     end = min(end, size);
-    add_product(end, end - begin, depth, {a, 1, a_stride}, a + begin, a_stride, c + begin, c_stride);
+    add_product(end, end - begin, depth, {a, 1, a_stride}, a + begin, a_stride, c + begin,
+                c_stride);
   }
 }
 
