@@ -24,6 +24,8 @@ RECIPES = {
     "SOM": (ps.SOM((2, 3), topology="hexagonal"), NUMBERS),
     "KMeans": (ps.KMeans(3, random_state=0), NUMBERS.astype("float32")),
     "AgglomerativeClustering": (ps.AgglomerativeClustering(3), NUMBERS),
+    "RBFRegressor": (ps.RBFRegressor(5), NUMBERS, COMPLETE["body_mass_g"]),
+    "RBFClassifier": (ps.RBFClassifier(5), NUMBERS, COMPLETE["species"]),
     "DivisiveClustering": (ps.DivisiveClustering(4), MIXED),
     "SuperClasses": (ps.SuperClasses(3, som=ps.SOM((3, 3))), MIXED),
 }

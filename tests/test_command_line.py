@@ -138,6 +138,22 @@ def test_a_model_without_names_takes_columns_in_order(run, rng):
     assert "its 3 columns" in run("predict model birds.csv", 1)
 
 
+def test_a_classifier_adds_no_formula_and_a_regressor_plain_numbers(run, tmp_path):
+    X = pd.DataFrame({"x": [0, 1, 10, 11, 20, 21]})
+    X.to_csv("x.csv", index=False)
+    network = {"method": "fixed", "init": X, "spread": 1, "alpha": 0}
+    ps.save(
+        ps.RBFClassifier(**network).fit(X, np.repeat(["=1+1", "@a", "b-c"], 2)), "c"
+    )
+    assert run("predict c x.csv").split()[1::2] == ["0,'=1+1", "10,'@a", "20,b-c"]
+
+    ps.save(model := ps.RBFRegressor(**network).fit(X, -X.assign(y=X**2)), "r")
+    run("predict r x.csv --labels out.csv")
+    found = np.loadtxt("out.csv", delimiter=",", skiprows=1)
+    assert_array_equal(found[:, 1:], model.predict(X))
+    assert (tmp_path / "out.csv").read_text().startswith("x,prediction,prediction_2\n")
+
+
 @pytest.mark.parametrize(
     ("command", "status", "message"),
     [

@@ -76,11 +76,7 @@ def setting(kind, field, value):
 
 
 def test_every_estimator_has_a_layout_and_a_sample():
-    kinds = [
-        getattr(ps, name)
-        for name in ps.__all__
-        if name[0].isupper() and "RBF" not in name
-    ]
+    kinds = [getattr(ps, name) for name in ps.__all__ if name[0].isupper()]
     estimators = {kind for kind in kinds if issubclass(kind, BaseEstimator)}
     assert estimators == set(LAYOUTS) == {type(r[0]) for r in RECIPES.values()}
 
@@ -100,7 +96,7 @@ def test_a_model_comes_back_the_same(name, path):
 def test_format_1_still_opens(name):
     found = answers(ps.load(SAMPLES / f"{name}.protosom"))
     expected = json.loads((SAMPLES / f"{name}.json").read_text())
-    assert found == pytest.approx(expected, rel=1e-9)
+    assert found == (pytest.approx(expected) if name == "RBFRegressor" else expected)
 
 
 @pytest.mark.parametrize("name", RECIPES)
@@ -135,6 +131,13 @@ def test_other_settings(model, X, path):
     loaded = round_trip(model, path)
     assert_same(model, loaded)
     assert_array_equal(loaded.predict(X), model.predict(X))
+
+
+@pytest.mark.parametrize("method", ["kmeans", "em", "gas", "grid"])
+def test_networks_with_several_outputs(method, path):
+    model = ps.RBFRegressor(4, method=method, normalize=method == "em")
+    model.fit(NUMBERS.iloc[:, :2], NUMBERS.iloc[:, 2:])
+    assert_same(model, round_trip(model, path))
 
 
 def test_a_loaded_model_explains_itself_and_can_be_cut_again(path):

@@ -84,12 +84,8 @@ class _Checker:
                 self._agree(path, name, (value,))
             case Items(hint, shape):
                 self._check_items(path, value, hint, shape)
-            case Numbers(shape, gaps, optional) if value is not None or not optional:
-                self._check_items(path, value, Floats, shape)
-                self.require(path, value.itemsize in (4, 8), "is of the wrong type")
-                self.require(path, gaps or np.isfinite(value).all(), "is not finite")
             case Numbers():
-                pass
+                self._check_numbers(path, value, rule)
             case Codes(shape, below):
                 self._check_items(path, value, _Integers, shape)
                 inside = (value >= -1) & (value < self.sizes[below])
@@ -100,6 +96,15 @@ class _Checker:
                     check_model(value)
                 elif isinstance(value, Tree):
                     self._check_tree(path, value)
+
+    def _check_numbers(self, path: str, value: Any, rule: Numbers) -> None:
+        if value is None and rule.optional:
+            return
+        if rule.squeezed and isinstance(value, float | np.ndarray):
+            value = np.array(value, ndmin=len(rule.shape.split()))
+        self._check_items(path, value, Floats, rule.shape)
+        self.require(path, value.itemsize in (4, 8), "is of the wrong type")
+        self.require(path, rule.gaps or np.isfinite(value).all(), "is not finite")
 
     def _check_items(self, path: str, value: Any, hint: Any, shape: str) -> None:
         self.require(path, conforms(value, hint), "is of the wrong type")

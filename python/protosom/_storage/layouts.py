@@ -7,6 +7,7 @@ which a word such as "units" stands for one size wherever it occurs.
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from protosom._agglomerative import AgglomerativeClustering
@@ -14,6 +15,7 @@ from protosom._divisive import DivisiveClustering
 from protosom._grid import Grid
 from protosom._kmeans import KMeans
 from protosom._micro_classes import MicroClasses
+from protosom._rbf import RBFClassifier, RBFRegressor
 from protosom._rules import Rule
 from protosom._som import SOM
 from protosom._superclasses import SuperClasses
@@ -44,6 +46,7 @@ class Numbers:
     shape: str
     gaps: bool = False
     optional: bool = False  # whether it may be None
+    squeezed: bool = False  # whether a first axis of length 1 may be left out
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,23 @@ def _micro_classes(path: str, count: str) -> dict[str, Any]:
     }
 
 
+_NETWORK = {
+    "prototypes_": Numbers("prototypes features"),
+    "spreads_": Numbers("prototypes"),
+    "shift_": Numbers("features"),
+    "scale_": Numbers("features"),
+    "coef_": Numbers("outputs prototypes", squeezed=True),
+    "intercept_": Numbers("outputs", squeezed=True),
+    "log_priors_": Numbers("priors", gaps=True),
+    "alpha_": float,
+    "mse_path_": Numbers("steps", gaps=True),
+    "size_path_": Items(Indices, "steps"),
+    "stop_reason_": str,
+    "prototype_rows_": Items(Indices, "picks"),
+    "n_candidates_": int,
+    "log_likelihood_path_": Numbers("iterations", gaps=True),
+}
+
 LAYOUTS: dict[type, dict[str, Any]] = {
     SOM: {
         "grid_": Grid,
@@ -78,6 +98,12 @@ LAYOUTS: dict[type, dict[str, Any]] = {
         "initial_prototypes_": Numbers("units features"),
         "labels_": Codes("rows", below="units"),
         "history_": dict[str, Doubles],
+    },
+    RBFRegressor: _NETWORK,
+    RBFClassifier: {
+        **_NETWORK,
+        "classes_": Items(np.ndarray, "outputs"),
+        "temperature_": float,
     },
     KMeans: {
         "cluster_centers_": Numbers("classes features"),

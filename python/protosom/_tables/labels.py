@@ -33,8 +33,7 @@ class LabelWriter:
 
     def write_column(self, cells: Cells, name: str, values: NDArray[Any]) -> None:
         """Write the rows and their values, numbering `name` if it is not one column."""
-        separator = self.separator or cells.separator or ","
-        separator = separator.replace(" ", ",")  # Spaces could not show an empty cell.
+        separator = self.separator or _separator_like(cells)
         columns = [values] if values.ndim == 1 else list(values.T)
         added = [_defuse(pa.array(column)) for column in columns]
         if not self.has_header:
@@ -64,6 +63,12 @@ def check_labels_path(path: str | None) -> None:
 def labels_file(path: str) -> Iterator[LabelWriter]:
     with whole_file(path) as file:
         yield LabelWriter(file, "\t" if Path(path).suffix.lower() == ".tsv" else None)
+
+
+def _separator_like(cells: Cells) -> str:
+    # One column shows no separator, and spaces could not show an empty cell.
+    usable = len(cells.names) > 1 and cells.separator != " "
+    return cells.separator if cells.separator and usable else ","
 
 
 def _defuse(column: Column) -> Column:
