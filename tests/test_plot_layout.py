@@ -67,7 +67,7 @@ def thin():
 
 
 def constant():
-    return SuperClasses(1, method="ward"), np.ones((4, 2)), list("aabb")
+    return SuperClasses(1, method="ward", som=SOM((1, 1))), np.ones((4, 2)), list("aabb")
 
 
 @cache

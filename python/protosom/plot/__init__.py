@@ -6,13 +6,14 @@ axes, and the others their figure. `units` maps variables to their units of meas
 """
 
 from protosom.plot._anomalies import anomalies
+from protosom.plot._circle import correlation_circle
 from protosom.plot._classes import deviations, intervals
 from protosom.plot._colors import class_colors
 from protosom.plot._curves import inertia_curve, training_curves
 from protosom.plot._dendrogram import dendrogram
 from protosom.plot._external import external, external_map
 from protosom.plot._maps import component_planes, counts, superclasses, u_matrix
-from protosom.plot._plane import correlation_circle, pca_plane, unfolding
+from protosom.plot._plane import pca_plane, unfolding
 from protosom.plot._profiles import profiles
 from protosom.plot._stars import zoom_star, zoom_stars
 from protosom.plot._tree import tree

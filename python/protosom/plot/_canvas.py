@@ -73,17 +73,15 @@ def panels(
     columns = math.ceil(count / rows)
     size = np.array([columns * width, rows * height]) + extra
     ax.set_size_inches(*np.clip(size, [NARROWEST, 0], LONGEST_SIDE) / 72)
-    ax.set_layout_engine("compressed", w_pad=0.08, h_pad=0.08)
+    # Compressing several panels would push together what is wider than their axes.
+    engine: Any = "compressed" if count == 1 else "constrained"
+    ax.set_layout_engine(engine, w_pad=0.08, h_pad=0.08)
     grid = ax.add_gridspec(rows, columns)
     return [ax.add_subplot(grid[place]) for place in range(count)]
 
 
 def single(ax: Target, width: float = 400, height: float = 270) -> Axes:
     return panels(ax, 1, width, height)[0]
-
-
-def figure_of(ax: Axes) -> Figure:
-    return ax.figure.figure
 
 
 def room(ax: Axes) -> float:
@@ -120,7 +118,7 @@ def heading(
 
 def caption(axes: list[Axes], target: Targets, title: str, note: str) -> Figure:
     """Give a title and a note to a figure of panels, unless it is the user's own."""
-    figure = figure_of(axes[0])
+    figure = axes[0].figure.figure  # The root, if the axes are in a subfigure.
     if isinstance(target, Figure | None):
         width = figure.get_figwidth() * 72 - 24
         figure.suptitle(wrap(title, width, TITLE), size=TITLE, color=INK, **PLAIN)

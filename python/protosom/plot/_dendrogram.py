@@ -16,7 +16,7 @@ from protosom._types import Doubles, Indices, Labels
 from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Target
 from protosom.plot._colors import palette
-from protosom.plot._models import class_names
+from protosom.plot._models import class_names, read_column
 from protosom.plot._text import SMALL, widest, wrap
 from protosom.plot._tree import arrange
 
@@ -38,67 +38,77 @@ def dendrogram(
     """
     merges, classes, leaves, noun = _read(model)
     n = len(merges) + 1
-    count = min(check_integer("max_branches", max_branches, 1, MOST_BRANCHES), n)
-    branches = cut(merges, count)
+    top = _Top(merges, check_integer("max_branches", max_branches, 1, MOST_BRANCHES))
     if n_clusters is not None:
         classes = cut(merges, check_integer("n_clusters", n_clusters, 1, n))
-    n_classes = 0 if classes is None else int(classes.max()) + 1
     if names is not None:
-        if np.shape(names) != (n,):
-            raise ValueError(f"names needs {n} names, got shape {np.shape(names)}")
-        leaves = np.asarray(names)
-
-    # Nodes are renumbered: the root is 0, and the s-th merge from last has 2s+1, 2s+2.
-    top = merges[n - count :][::-1]
-    ids = np.append(2 * n - 2, top[:, :2]).astype(np.int64)
-    forks = np.argsort(-ids)[: count - 1]
-    tips = np.setdiff1d(np.arange(len(ids)), forks)
-    y, _ = arrange(forks)
-    tips = tips[np.argsort(y[tips])]
-    x = np.zeros(len(ids))
-    x[forks] = top[:, 2]
-    members = _some_leaf(merges)[ids[tips]]
-    sizes = np.bincount(branches)[branches[members]]
-    texts = [
-        f"{size:,} {noun}" if size > 1 else wrap(str(leaves[leaf]), 170, SMALL, 1)
-        for leaf, size in zip(members, sizes, strict=True)
-    ]
-    colors = np.full(len(ids), -1)
-    if classes is not None:
-        mixed = np.bincount(branches, classes != _by_branch(classes, branches)) > 0
-        colors[tips] = np.where(mixed[branches[members]], -1, classes[members])
-        for s, node in reversed(list(enumerate(forks))):
-            first, second = colors[2 * s + 1 : 2 * s + 3]
-            colors[node] = first if first == second else -1
-
-    height = 100 + 12 * count + canvas.key_height(n_classes)
-    ax = canvas.single(ax, 380 + widest(texts, SMALL), height)
-    canvas.frame(ax, "Height of the merge")
-    inks = palette(colors.max() + 1)
-    elbows = [
-        [(x[child], y[child]), (x[parent], y[child]), (x[parent], y[parent])]
-        for child, parent in enumerate(np.repeat(forks, 2), 1)
-    ]
-    ax.add_collection(LineCollection(elbows, colors=inks[colors[1:]], lw=1.4))
-    ax.set_xlim(0, 1.02 * (x.max() or 1))
-    canvas.graduate(ax, canvas.room(ax) - widest(texts, SMALL))
-    canvas.name_rows(ax, texts)
-    width = canvas.room(ax) - widest(texts, SMALL)
-    note = f"The last {count - 1} of {n - 1:,} merges." if count < n else ""
-    canvas.heading(ax, "Dendrogram", note, width)
-    keys = [f"Class {k}" for k in range(n_classes)]
+        leaves = read_column("names", names, n).to_numpy()
+    texts = top.names(leaves, noun)
+    keys = [f"Class {k}" for k in range(classes.max() + 1)]
     if isinstance(model, SuperClasses) and n_clusters is None:
         keys = class_names(model)
+
+    height = 100 + 12 * len(texts) + canvas.key_height(len(keys))
+    ax = canvas.single(ax, 380 + widest(texts, SMALL), height)
+    width = canvas.room(ax) - widest(texts, SMALL)
+    canvas.frame(ax, "Height of the merge")
+    colors = palette(len(keys))[top.classes(classes)[1:]]
+    ax.add_collection(LineCollection(top.elbows(), colors=colors, lw=1.4))
+    ax.set_xlim(0, 1.02 * (top.x.max() or 1))
+    canvas.graduate(ax, width)
+    canvas.name_rows(ax, texts)
+    note = f"The last {len(texts) - 1} of {n - 1:,} merges." if len(texts) < n else ""
+    canvas.heading(ax, "Dendrogram", note, width)
     canvas.class_key(ax, keys, 34, width)
     return ax
+
+
+class _Top:
+    """The last merges. Node 0 is the root; the s-th from last joins 2s+1 and 2s+2."""
+
+    def __init__(self, merges: Doubles, most_branches: int) -> None:
+        last = merges[::-1][: most_branches - 1]
+        ids = np.append(2 * len(merges), last[:, :2]).astype(np.int64)
+        self.forks = np.argsort(-ids)[: len(last)]
+        self.x, self.y = np.zeros(len(ids)), arrange(self.forks)[0]
+        self.x[self.forks] = last[:, 2]
+        tips = np.setdiff1d(np.arange(len(ids)), self.forks)
+        self.tips = tips[np.argsort(self.y[tips])]
+        self.envoys = _some_leaf(merges)[ids[self.tips]]  # a leaf under each tip
+        branches = cut(merges, len(tips))
+        self.leaf_tips = np.argsort(branches[self.envoys])[branches]
+
+    def names(self, leaves: Any, noun: str) -> list[str]:
+        return [
+            f"{size:,} {noun}" if size > 1 else wrap(str(leaves[leaf]), 170, SMALL, 1)
+            for leaf, size in zip(self.envoys, np.bincount(self.leaf_tips), strict=True)
+        ]
+
+    def classes(self, of_leaves: Labels) -> Indices:
+        """Return the class of each node's leaves, or -1 if they have several."""
+        found, claimed = np.full(len(self.x), -1), of_leaves[self.envoys]
+        mixed = np.bincount(self.leaf_tips, of_leaves != claimed[self.leaf_tips]) > 0
+        found[self.tips] = np.where(mixed, -1, claimed)
+        for s, node in reversed(list(enumerate(self.forks))):
+            first, second = found[2 * s + 1 : 2 * s + 3]
+            found[node] = first if first == second else -1
+        return found
+
+    def elbows(self) -> list[list[tuple[float, float]]]:
+        """Return the line from each node but the root to its parent."""
+        x, y = self.x, self.y
+        return [
+            [(x[child], y[child]), (x[parent], y[child]), (x[parent], y[parent])]
+            for child, parent in enumerate(np.repeat(self.forks, 2), 1)
+        ]
 
 
 def _read(model: Any) -> tuple[Doubles, Any, Any, str]:
     """Return the merges, the leaves' classes and names, and what the leaves are."""
     if not isinstance(model, BaseEstimator):
         cut(model, 1)  # Checks that it is a linkage matrix.
-        merges = np.asarray(model, dtype=np.float64)
-        return merges, None, range(len(merges) + 1), "leaves"
+        n = len(model) + 1
+        return np.asarray(model, np.float64), np.full(n, -1), range(n), "leaves"
     check_is_fitted(model)
     if getattr(model, "linkage_matrix_", None) is None:
         hint = ": use plot.tree" if hasattr(model, "tree_") else ""
@@ -119,10 +129,3 @@ def _some_leaf(merges: Doubles) -> Indices:
     while below.max() > len(merges):
         below = below[below]
     return below
-
-
-def _by_branch(classes: Indices, branches: Labels) -> Indices:
-    """Return, for each leaf, the class of one same leaf of its branch."""
-    one = np.empty(branches.max() + 1, dtype=classes.dtype)
-    one[branches] = classes
-    return one[branches]

@@ -12,7 +12,7 @@ from pandas.api import types
 from protosom._crosstab import NOTABLE, cross
 from protosom._micro_classes import MicroClasses
 from protosom._superclasses import SuperClasses
-from protosom._types import Labels
+from protosom._types import Doubles, Labels
 from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Target, Targets
 from protosom.plot._classes import draw_intervals
@@ -143,21 +143,7 @@ def _draw_shares(
     ax = canvas.single(ax, BAR_LENGTH + widest(names, SMALL) + 30, height)
     canvas.frame(ax, "Share of the category in each class (%)")
     colors = [class_colors(model.n_classes_)[k] for k in table.observed.index]
-    starts = 100 * (shares.cumsum(axis=1) - shares)
-    for k, color in enumerate(colors):
-        rows = range(len(names))
-        ax.barh(
-            rows, 100 * shares[:, k], 0.8, starts[:, k], fc=color, ec="white", lw=0.5
-        )
-    for (row, k), share in np.ndenumerate(shares):
-        mark = "▲" if residuals[row, k] > 0 else "▼"
-        mark *= bool(abs(residuals[row, k]) > NOTABLE)
-        for text in (percent(share) + mark, mark):
-            if text and extent(text, SMALL)[0] < share * BAR_LENGTH:
-                x, size = starts[row, k] + 50 * share, 100 * SMALL / BAR_LENGTH
-                write(ax, x, row, text, size, color=ink_on(colors[k]))
-                break
-    ax.set_xlim(0, 100)
+    _stack(ax, shares, residuals, colors)
     canvas.name_rows(ax, names)
     note = (
         f"{table.test}. Marked: more (▲) or fewer (▼) than chance would give "
@@ -167,3 +153,18 @@ def _draw_shares(
     canvas.heading(ax, f"Classes by {name}", note, width)
     canvas.class_key(ax, class_names(model), 34, width)
     return ax
+
+
+def _stack(ax: Axes, shares: Doubles, residuals: Doubles, colors: list[str]) -> None:
+    """Draw a bar per row of `shares`, and write on each part what fits in it."""
+    starts, rows = 100 * (shares.cumsum(axis=1) - shares), range(len(shares))
+    for lengths, lefts, color in zip(100 * shares.T, starts.T, colors, strict=True):
+        ax.barh(rows, lengths, 0.8, lefts, fc=color, ec="white", lw=0.5)
+    marks = np.select([residuals > NOTABLE, residuals < -NOTABLE], ["▲", "▼"], "")
+    for (row, k), share in np.ndenumerate(shares):
+        for text in (f"{percent(share)}{marks[row, k]}", str(marks[row, k])):
+            if text and extent(text, SMALL)[0] < share * BAR_LENGTH:
+                x, size = starts[row, k] + 50 * share, 100 * SMALL / BAR_LENGTH
+                write(ax, x, row, text, size, color=ink_on(colors[k]))
+                break
+    ax.set_xlim(0, 100)

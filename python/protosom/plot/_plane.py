@@ -1,16 +1,13 @@
-"""Rows, prototypes and variables in the plane of the first two principal components."""
+"""Rows and prototypes in the plane of the first two principal components."""
 
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle
 from numpy.typing import ArrayLike
-from sklearn.isotonic import isotonic_regression
 
 from protosom import _core
 from protosom._arguments import check_choice
@@ -20,25 +17,23 @@ from protosom._types import Doubles, Floats, Indices, Table
 from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Target, Targets
 from protosom.plot._cells import flat_edges
-from protosom.plot._colors import FAINT, INK, MUTED, palette
+from protosom.plot._colors import INK, palette
 from protosom.plot._models import (
     Map,
-    Names,
     class_names,
     columns_of,
     map_of,
     read_classes,
     source_of,
 )
-from protosom.plot._text import BODY, SMALL, extent, wrap, write
+from protosom.plot._text import BODY
 
 MOST_POINTS = 20_000
-MOST_ARROWS = 100
 UNCLASSED = "#aaaaaa"
 _STAGES = {"initial": "At the start", "final": "After training"}
 
 
-class _Plane:
+class PrincipalPlane:
     """The principal plane of some rows, as the map sees them."""
 
     def __init__(self, model: Map, X: Table, sample_weight: ArrayLike | None) -> None:
@@ -139,7 +134,7 @@ def pca_plane(
     """
     if grid is not None:
         check_choice("grid", grid, _STAGES)
-    plane = _Plane(model, X, sample_weight)
+    plane = PrincipalPlane(model, X, sample_weight)
     codes, names = plane.classes(labels)
     ax = canvas.single(ax, 420, 90 + plane.height(360) + canvas.key_height(len(names)))
     plane.draw(ax, codes, len(names), grid)
@@ -159,7 +154,7 @@ def unfolding(
     ax: Targets = None,
 ) -> Figure:
     """Draw `pca_plane` twice on one scale: the map at the start and after training."""
-    plane = _Plane(model, X, sample_weight)
+    plane = PrincipalPlane(model, X, sample_weight)
     codes, names = plane.classes(labels)
     axes = canvas.panels(
         ax,
@@ -177,70 +172,3 @@ def unfolding(
         panel.autoscale_view()
     note = f"{plane.note} The net joins the prototypes of adjacent units."
     return canvas.caption(axes, ax, "The map in the principal plane", note)
-
-
-def correlation_circle(
-    model: Map,
-    X: Table,
-    variables: Names = None,
-    *,
-    sample_weight: ArrayLike | None = None,
-    ax: Target = None,
-) -> Axes:
-    """Draw each variable's correlations with the first two principal components."""
-    plane, columns = _Plane(model, X, sample_weight), columns_of(model, variables)
-    spreads = np.sqrt(plane.column_variances)[:, None]
-    tips = plane.axes.T * np.sqrt(plane.variances) / np.where(spreads, spreads, np.inf)
-    tips = tips[[column.index for column in columns]]
-    kept = np.sort(np.argsort(-np.hypot(*tips.T), kind="stable")[:MOST_ARROWS])
-    note = "The nearer an arrow comes to the circle, the better the plane shows it."
-    if len(kept) < len(tips):
-        note += f" Only the {len(kept)} longest of {len(tips):,} are drawn."
-    lines = 2 if len(kept) <= 30 else 1
-    names = [wrap(columns[j].name, 300 / lines**0.8, SMALL, lines) for j in kept]
-    tips, pitch = tips[kept], canvas.row_pitch(names) - 3
-    crowd = max(np.sum(tips[:, 0] >= 0), np.sum(tips[:, 0] < 0))
-    radius = max(130, pitch * crowd / 2.2)  # in points, and 1 in the data
-    anchors = _around(tips, pitch / radius)
-    ends = np.abs(anchors[:, 0]) + [extent(n, SMALL)[0] / radius for n in names]
-    across, up = max(ends.max(), 1) + 0.06, 1.1 + pitch / radius
-
-    ax = canvas.single(ax, 2 * radius * across + 60, 2 * radius * up + 96)
-    canvas.frame(ax, *plane.names)
-    ticks = [-1, -0.5, 0, 0.5, 1]
-    ax.set(xticks=ticks, yticks=ticks, xlim=(-across, across), ylim=(-up, up), aspect=1)
-    ax.spines[["left", "bottom"]].set_bounds(-1, 1)
-    ax.add_patch(Circle((0, 0), 1, fill=False, ec=MUTED, lw=0.8))
-    ax.plot([-1, 1, np.nan, 0, 0], [0, 0, np.nan, -1, 1], color=FAINT, lw=0.6, zorder=0)
-    leaders = list(np.stack([tips, anchors], axis=1))
-    ax.add_collection(LineCollection(leaders, colors=MUTED, lw=0.6, ls=":", zorder=0))
-    arrows: dict[str, Any] = dict.fromkeys(["angles", "units", "scale_units"], "xy")
-    ax.quiver(
-        *0 * tips.T,
-        *tips.T,
-        color=INK,
-        width=0.9 / radius,
-        headwidth=5,
-        scale=1,
-        **arrows,
-    )
-    for (x, y), name in zip(anchors, names, strict=True):
-        side = "left" if x > 0 else "right"
-        write(ax, x + np.sign(x) * 2 / radius, y, name, SMALL / radius, ha=side)
-    canvas.heading(ax, "Correlation circle", note, canvas.room(ax) - 40)
-    return ax
-
-
-def _around(tips: Doubles, pitch: float) -> Doubles:
-    """Return a place outside the circle for each label, `pitch` apart on each side."""
-    wanted = 1.04 * np.sin(np.arctan2(tips[:, 1], tips[:, 0]))
-    sides, y = np.where(tips[:, 0] >= 0, 1, -1), np.zeros(len(tips))
-    for side in np.unique(sides):
-        mine = np.flatnonzero(sides == side)
-        mine = mine[np.argsort(wanted[mine], kind="stable")]
-        # The least squares shift that keeps the order and the gaps.
-        gaps = pitch * np.arange(len(mine))
-        lowest = isotonic_regression(wanted[mine] - gaps)
-        y[mine] = gaps + np.clip(lowest, -1.1, 1.1 - gaps[-1])
-    nearest = np.clip(np.abs(y) - pitch / 2, 0, 1)
-    return np.column_stack([sides * (np.sqrt(1 - nearest**2) + 0.09), y])

@@ -46,25 +46,30 @@ def tree(
     ax = canvas.single(ax, max(right - left + 14, 300), top - bottom + 56)
     canvas.sheet(ax, (left, right), (bottom, top))
 
-    branches = []
-    for s, (split, text) in enumerate(zip(found.splits, questions, strict=True)):
-        node, fork = split.node, y[split.node] - tallest / 2 - 10
-        for child, answer, side in ((2 * s + 1, "yes", -1), (2 * s + 2, "no", 1)):
-            ends = (x[node], y[node]), (x[child], y[child])
-            branches.append([ends[0], (x[node], fork), (x[child], fork), ends[1]])
-            write(ax, x[child] + 11 * side, fork - 8, answer, SMALL, color=MUTED)
-        _box(ax, x[node], y[node], np.add(extent(text), 8), "white", MUTED)
-        write(ax, x[node], y[node], text)
-    ax.add_collection(LineCollection(branches, colors=MUTED, lw=1, zorder=0))
-    colors = class_colors(len(leaves))
-    for node in np.flatnonzero(found.node_labels >= 0).tolist():
-        k = found.node_labels[node]
-        _box(
-            ax, x[node], y[node], np.array([leaf_width, LEAF_HEIGHT]), colors[k], "none"
-        )
-        write(ax, x[node], y[node], leaves[k], color=ink_on(colors[k]))
+    _draw_questions(ax, found, questions, np.column_stack([x, y]), tallest / 2 + 10)
+    colors, size = class_colors(len(leaves)), np.array([leaf_width, LEAF_HEIGHT])
+    for node, k in enumerate(found.node_labels):
+        if k >= 0:
+            _box(ax, x[node], y[node], size, colors[k], "none")
+            write(ax, x[node], y[node], leaves[k], color=ink_on(colors[k]))
     canvas.heading(ax, "The questions that lead to each class", note)
     return ax
+
+
+def _draw_questions(
+    ax: Axes, tree: Tree, questions: list[str], places: Doubles, stem: float
+) -> None:
+    """Draw each question, and its two branches, which part `stem` points below it."""
+    branches = []
+    for s, (split, text) in enumerate(zip(tree.splits, questions, strict=True)):
+        x, y = places[split.node]
+        for child, answer, side in ((2 * s + 1, "yes", -1), (2 * s + 2, "no", 1)):
+            turn = places[child, 0], y - stem
+            branches.append(np.array([(x, y), (x, y - stem), turn, places[child]]))
+            write(ax, turn[0] + 11 * side, turn[1] - 8, answer, SMALL, color=MUTED)
+        _box(ax, x, y, np.add(extent(text), 8), "white", MUTED)
+        write(ax, x, y, text)
+    ax.add_collection(LineCollection(branches, colors=MUTED, lw=1, zorder=0))
 
 
 def _describe(model: SuperClasses | DivisiveClustering) -> tuple[list[str], str]:

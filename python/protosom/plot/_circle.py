@@ -1,0 +1,99 @@
+"""The correlation circle."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.patches import Circle
+from numpy.typing import ArrayLike
+from sklearn.isotonic import isotonic_regression
+
+from protosom._types import Doubles, Table
+from protosom.plot import _canvas as canvas
+from protosom.plot._canvas import Target
+from protosom.plot._colors import FAINT, INK, MUTED
+from protosom.plot._models import (
+    Map,
+    Names,
+    columns_of,
+)
+from protosom.plot._plane import PrincipalPlane
+from protosom.plot._text import SMALL, extent, wrap, write
+
+MOST_ARROWS = 100
+
+
+def correlation_circle(
+    model: Map,
+    X: Table,
+    variables: Names = None,
+    *,
+    sample_weight: ArrayLike | None = None,
+    ax: Target = None,
+) -> Axes:
+    """Draw each variable's correlations with the first two principal components."""
+    plane, columns = (
+        PrincipalPlane(model, X, sample_weight),
+        columns_of(model, variables),
+    )
+    spreads = np.sqrt(plane.column_variances)[:, None]
+    tips = plane.axes.T * np.sqrt(plane.variances) / np.where(spreads, spreads, np.inf)
+    tips = tips[[column.index for column in columns]]
+    kept = np.sort(np.argsort(-np.hypot(*tips.T), kind="stable")[:MOST_ARROWS])
+    note = "The nearer an arrow comes to the circle, the better the plane shows it."
+    if len(kept) < len(tips):
+        note += f" Only the {len(kept)} longest of {len(tips):,} are drawn."
+    width, lines = (170, 2) if len(kept) <= 30 else (300, 1)
+    names = [wrap(columns[j].name, width, SMALL, lines) for j in kept]
+    tips, pitch = tips[kept], canvas.row_pitch(names) - 3
+    crowd = max(np.sum(tips[:, 0] >= 0), np.sum(tips[:, 0] < 0))
+    radius = max(130, pitch * crowd / 2.2)  # in points, and 1 in the data
+    anchors = _around(tips, pitch / radius)
+    ends = np.abs(anchors[:, 0]) + [extent(n, SMALL)[0] / radius for n in names]
+    across, up = max(ends.max(), 1) + 0.06, 1.1 + pitch / radius
+
+    ax = canvas.single(ax, 2 * radius * across + 60, 2 * radius * up + 96)
+    canvas.frame(ax, *plane.names)
+    ax.set(xlim=(-across, across), ylim=(-up, up), aspect=1)
+    _draw_circle(ax)
+    _draw_arrows(ax, tips, anchors, names, 1 / radius)
+    canvas.heading(ax, "Correlation circle", note, canvas.room(ax) - 40)
+    return ax
+
+
+def _draw_circle(ax: Axes) -> None:
+    ticks = [-1, -0.5, 0, 0.5, 1]
+    ax.set(xticks=ticks, yticks=ticks)
+    ax.spines[["left", "bottom"]].set_bounds(-1, 1)
+    ax.add_patch(Circle((0, 0), 1, fill=False, ec=MUTED, lw=0.8))
+    ax.plot([-1, 1, np.nan, 0, 0], [0, 0, np.nan, -1, 1], color=FAINT, lw=0.6, zorder=0)
+
+
+def _draw_arrows(
+    ax: Axes, tips: Doubles, anchors: Doubles, names: list[str], point: float
+) -> None:
+    """Draw arrows, each led on to its name; `point` is a point's length in the data."""
+    leaders = list(np.stack([tips, anchors], axis=1))
+    ax.add_collection(LineCollection(leaders, colors=MUTED, lw=0.6, ls=":", zorder=0))
+    style: dict[str, Any] = dict.fromkeys(["angles", "units", "scale_units"], "xy")
+    style |= {"scale": 1, "color": INK, "width": 0.9 * point, "headwidth": 5}
+    ax.quiver(*np.zeros_like(tips.T), *tips.T, **style)
+    for (x, y), name in zip(anchors, names, strict=True):
+        side = "left" if x > 0 else "right"
+        write(ax, x + np.sign(x) * 2 * point, y, name, SMALL * point, ha=side)
+
+
+def _around(tips: Doubles, pitch: float) -> Doubles:
+    """Return a place outside the circle for each label, `pitch` apart on each side."""
+    wanted = 1.04 * np.sin(np.arctan2(tips[:, 1], tips[:, 0]))
+    sides, y = np.where(tips[:, 0] >= 0, 1, -1), np.zeros(len(tips))
+    for side in np.unique(sides):
+        mine = np.flatnonzero(sides == side)
+        mine = mine[np.argsort(wanted[mine], kind="stable")]
+        # The least squares shift that keeps the order and the gaps.
+        gaps = pitch * np.arange(len(mine))
+        lowest = isotonic_regression(wanted[mine] - gaps)
+        y[mine] = gaps + np.clip(lowest, -1.1, 1.1 - gaps[-1])
+    nearest = np.clip(np.abs(y) - pitch / 2, 0, 1)
+    return np.column_stack([sides * (np.sqrt(1 - nearest**2) + 0.09), y])
