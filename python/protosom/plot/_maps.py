@@ -1,5 +1,6 @@
 """One colour per unit: classes, distances, counts and variables."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,7 +15,7 @@ from protosom._types import Doubles, Table
 from protosom.plot import _canvas as canvas
 from protosom.plot import _cells as cells
 from protosom.plot._canvas import Target, Targets
-from protosom.plot._colors import SEQUENTIAL, ink_on, palette
+from protosom.plot._colors import ink_on, palette
 from protosom.plot._models import (
     Column,
     Map,
@@ -137,13 +138,13 @@ def _draw_plane(ax: Axes, model: Map, plane: Plane, width: float) -> None:
     column = plane.column
     low, high = float(np.nanmin(plane.values)), float(np.nanmax(plane.values))
     if column.level is not None:
-        low, high = 0, high if high > 0 else 1
+        low, high = 0, math.ceil(100 * high - 1e-6) / 100 or 1
     elif high - low <= 1e-12 * abs(high):
         low, high = np.array([-0.1, 0.1]) * (abs(high) or 1) + high
     norm = Normalize(low, high)
     if column.transformation:
         norm = FuncNorm((column.forward, column.inverse), low, high)
-    shown = cells.shade(ax, model, plane.values, norm, SEQUENTIAL, 0.8)
+    shown = cells.shade(ax, model, plane.values, norm, line=0.6)
     bar = canvas.color_scale(ax, shown, "", width)
     if column.level is not None:
         canvas.graduate(bar.ax, width, shares=True)
