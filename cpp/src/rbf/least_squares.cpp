@@ -5,6 +5,7 @@
 #include "rbf/basis.hpp"
 #include "rbf/examples.hpp"
 #include "simd/products.hpp"
+#include "support/borrowed.hpp"
 #include "support/check.hpp"
 
 namespace protosom {
@@ -82,6 +83,7 @@ void RbfSummary::clear() { std::fill(values.values.begin(), values.values.end(),
 
 RbfSummary summarise(const Rows& rows, const Rows& targets, const RbfNetwork& network, RbfPass pass,
                      const Context& context) {
+  require_weighted_table(rows);
   const Examples examples(rows, targets);
   const Basis basis(network, rows.width);
   require_weights(network);
@@ -216,8 +218,9 @@ void RbfSolver::solve_triangle(const Matrix& triangle, const Context& context) {
 double fit_weights(const Rows& rows, const Rows& targets, RbfNetwork& network, double alpha,
                    const Context& context) {
   require(rows.count_present() > 0, "there is no row of positive weight");
-  network.intercepts = describe_columns(Examples(rows, targets).y, context).means;
-  RbfSolver solver(network, alpha);
+  RbfNetwork start = network;  // A refusal leaves the caller's as it was.
+  start.intercepts = describe_columns(Examples(rows, targets).y, context).means;
+  RbfSolver solver(std::move(start), alpha);
   while (!solver.done())
     solver.update(summarise(rows, targets, solver.network(), solver.pass(), context), context);
   network = solver.network();

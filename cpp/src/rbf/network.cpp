@@ -2,6 +2,7 @@
 
 #include "quantize/row_reader.hpp"
 #include "rbf/basis.hpp"
+#include "support/borrowed.hpp"
 #include "support/check.hpp"
 
 namespace protosom {
@@ -32,6 +33,7 @@ void for_activations(const Rows& rows, const RbfNetwork& network, const Context&
 }  // namespace
 
 Matrix predict(const Rows& rows, const RbfNetwork& network, const Context& context) {
+  require_table(rows);
   require_weights(network);
   Matrix outputs(rows.count, network.weights.rows);
   for_activations(rows, network, context,
@@ -41,6 +43,8 @@ Matrix predict(const Rows& rows, const RbfNetwork& network, const Context& conte
 
 template <class Real>
 void activations(const Rows& rows, const RbfNetwork& network, Real* out, const Context& context) {
+  require_table(rows);
+  require_values(out, rows.count, "out");
   const Index size = network.prototypes.rows;
   for_activations(rows, network, context,
                   [&](Index row, const double* phi) { std::copy_n(phi, size, out + row * size); });
@@ -105,6 +109,7 @@ RbfPredictor& RbfPredictor::operator=(RbfPredictor&&) noexcept = default;
 RbfPredictor::~RbfPredictor() = default;
 
 void RbfPredictor::predict(const double* row, double* outputs) {
+  require(row != nullptr && outputs != nullptr, "got a null pointer for the row or the outputs");
   State& state = *state_;
   for (Index j = 0; j < state.network.prototypes.cols; ++j) {
     state.row[j] = (row[j] - state.shift[j]) * state.scale[j];

@@ -4,6 +4,7 @@
 #include "rbf/gas.hpp"
 #include "rbf/greedy.hpp"
 #include "rbf/search.hpp"
+#include "support/borrowed.hpp"
 #include "support/check.hpp"
 
 namespace protosom {
@@ -31,6 +32,7 @@ void check_size(const Problem& problem, Index n_rows) {
           options.given.rows, " x ", options.given.cols);
   require(size == 0 || size == options.given.rows, "n_prototypes is ", size, ", but init has ",
           options.given.rows, " rows");
+  require_matrix(options.given, "init");
   for (Index i = 0; i < options.given.rows * width; ++i)
     require(std::abs(options.given.data[i]) <= kLargestValue,
             "init must hold numbers of magnitude at most ", kLargestValue, ", got ",
@@ -149,6 +151,7 @@ Rbf grow_gas(const Problem& problem, const Examples& examples, const Choice& cho
 
 Rbf train_rbf(const Rows& rows, const Rows& targets, const RbfOptions& options,
               const Context& context) {
+  require_weighted_table(rows);
   const Examples examples(rows, targets);
   const Index n_rows = rows.count_present();
   require(n_rows > 0, "there is no row of positive weight");
