@@ -46,6 +46,17 @@ TEST(nearest_is_exact_on_large_maps_and_at_any_scale) {
   }
 }
 
+// With this many rows near a plane, the search skips whole districts of prototypes.
+TEST(nearest_is_exact_on_long_flat_tables) {
+  Matrix table = noise(8300, 7);
+  for (Index i = 0; i < table.rows; ++i) {
+    for (Index j = 2; j < table.cols; ++j) table[i][j] = table[i][j % 2] + 0.02 * table[i][j];
+  }
+  Matrix prototypes = head(table, 301);
+  std::copy_n(prototypes[3], table.cols, prototypes[290]);  // A tie.
+  CHECK(nearest(Rows(table), prototypes).best == naive_labels(table, prototypes));
+}
+
 TEST(cosine_search_ignores_length_and_skips_zero_rows) {
   const Matrix prototypes = noise(30, 5);
   Matrix table = prototypes;

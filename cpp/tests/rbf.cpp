@@ -1,0 +1,137 @@
+#include "protosom/rbf.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "tables.hpp"
+
+namespace protosom::test {
+namespace {
+
+constexpr RbfMethod kPlacements[] = {RbfMethod::greedy, RbfMethod::kmeans,  RbfMethod::som,
+                                     RbfMethod::sample, RbfMethod::uniform, RbfMethod::grid,
+                                     RbfMethod::em,     RbfMethod::gas};
+
+RbfNetwork some_network(Index count, Index width) {
+  return {noise(count, width, 1), some_weights(count), noise(2, count, 2), {1, -2}, {}};
+}
+
+Matrix naive_activations(const Matrix& table, const RbfNetwork& network) {
+  Matrix phi(table.rows, network.prototypes.rows);
+  for (Index i = 0; i < phi.rows; ++i) {
+    for (Index k = 0; k < phi.cols; ++k)
+      phi[i][k] =
+          std::exp(-naive_sum(table[i], network.prototypes[k], table.cols) / network.spreads[k]);
+  }
+  return phi;
+}
+
+Matrix naive_outputs(const Matrix& table, const RbfNetwork& network) {
+  const Matrix phi = naive_activations(table, network);
+  Matrix outputs(table.rows, network.weights.rows);
+  for (Index i = 0; i < outputs.rows; ++i) {
+    for (Index m = 0; m < outputs.cols; ++m) {
+      outputs[i][m] = network.intercepts[m];
+      for (Index k = 0; k < phi.cols; ++k) outputs[i][m] += network.weights[m][k] * phi[i][k];
+    }
+  }
+  return outputs;
+}
+
+Matrix wave(const Matrix& table) {
+  Matrix targets(table.rows, 1);
+  for (Index i = 0; i < table.rows; ++i) targets[i][0] = std::sin(3 * table[i][0]);
+  return targets;
+}
+
+double mean_squared_error(const Matrix& table, const Matrix& targets, const RbfNetwork& network) {
+  return naive_sum(naive_outputs(table, network)[0], targets[0], targets.rows) / targets.rows;
+}
+
+TEST(networks_predict_by_their_formula) {
+  for (const Matrix& table : awkward_tables()) {
+    for (const Index count : {1, 16, 35}) {
+      const RbfNetwork network = some_network(count, table.cols);
+      Matrix phi(table.rows, count);
+      activations(Rows(table), network, phi.values.data());
+      CHECK(close(phi.values, naive_activations(table, network).values));
+      const Matrix outputs = predict(Rows(table), network);
+      CHECK(close(outputs.values, naive_outputs(table, network).values));
+
+      RbfPredictor predictor(network);
+      Matrix one_by_one(table.rows, 2);
+      for (Index i = 0; i < table.rows; ++i) predictor.predict(table[i], one_by_one[i]);
+      CHECK(one_by_one.values == outputs.values);
+    }
+  }
+}
+
+TEST(least_squares_recover_a_networks_outputs) {
+  for (const Matrix& table : awkward_tables()) {
+    RbfNetwork network = some_network(20, table.cols);
+    const Matrix targets = naive_outputs(table, network);
+    network.intercepts = {0, 0};
+    CHECK(fit_weights(Rows(table), Rows(targets), network, 0) < 1e-10);
+    CHECK(close(naive_outputs(table, network).values, targets.values, 1e-5));
+  }
+}
+
+TEST(every_placement_learns_a_wave) {
+  const Matrix table = noise(150, 2);
+  const Matrix targets = wave(table);
+  for (const RbfMethod method : kPlacements) {
+    RbfOptions options;
+    options.method = method;
+    options.n_prototypes = 25;
+    const Rbf fit = train_rbf(Rows(table), Rows(targets), options, threads(1));
+    const double error = mean_squared_error(table, targets, fit.network);
+    CHECK(error < 0.01 && close(fit.mse_path.back(), error, 1e-6));
+    CHECK(train_rbf(Rows(table), Rows(targets), options, threads(3)).network.weights.values ==
+          fit.network.weights.values);
+  }
+}
+
+TEST(networks_do_no_worse_than_the_mean_on_awkward_tables) {
+  for (const Matrix& whole : awkward_tables()) {
+    const Matrix table = head(whole, 17);
+    const Matrix targets = wave(table);
+    const double variance = naive_inertia(targets, cycle(table.rows, 1)) / table.rows;
+    for (const RbfMethod method : kPlacements) {
+      if (method == RbfMethod::grid && table.cols > 10) continue;  // Refused: too many corners.
+      RbfOptions options;
+      options.method = method;
+      const Rbf fit = train_rbf(Rows(table), Rows(targets), options);
+      CHECK(mean_squared_error(table, targets, fit.network) <= variance + 1e-9);
+    }
+  }
+}
+
+TEST(networks_refuse_bad_arguments) {
+  const Matrix table = noise(10, 3);
+  const Matrix targets = wave(table);
+  Rows rows(table);
+  RbfNetwork network = some_network(4, 3);
+  CHECK_REFUSED("columns", predict(Rows(targets), network));
+  CHECK_REFUSED("rows", predict({table[0], -1, 3}, network));
+  CHECK_REFUSED("null", activations<double>(rows, network, nullptr));
+  CHECK_REFUSED("alpha", fit_weights(rows, Rows(targets), network, -1));
+  CHECK_REFUSED("", train_rbf(rows, {targets[0], 9, 1}));
+  CHECK_REFUSED("null", train_rbf(rows, Rows(MatrixView{nullptr, 10, 1})));
+  const double gaps[] = {0, kGap, 0};
+  double outputs[2];
+  CHECK_REFUSED("column 1", RbfPredictor(network).predict(gaps, outputs));
+  CHECK_REFUSED("null", RbfPredictor(network).predict(gaps, nullptr));
+  RbfOptions options;
+  options.n_prototypes = -1;
+  CHECK_REFUSED("n_prototypes", train_rbf(rows, Rows(targets), options));
+  rows.weights = table[0];  // Some are negative.
+  CHECK_REFUSED("weights must be", train_rbf(rows, Rows(targets)));
+  CHECK_REFUSED("weights must be", fit_weights(rows, Rows(targets), network, 0));
+  network.spreads[1] = 0;
+  CHECK_REFUSED("spread", RbfPredictor(network));
+  network.spreads.pop_back();
+  CHECK_REFUSED("spread", predict(Rows(table), network));
+}
+
+}  // namespace
+}  // namespace protosom::test
