@@ -11,6 +11,7 @@ from sklearn import config_context
 from sklearn.exceptions import NotFittedError
 
 from protosom import SOM, DivisiveClustering, SuperClasses, quality
+from protosom._cli import main
 from protosom._report import page as report_page
 from protosom._report.notebook import describe
 
@@ -150,6 +151,21 @@ def test_a_refusal_leaves_the_old_file(small, tmp_path):
     with pytest.raises(NotFittedError):
         SuperClasses().report(path, X)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_command_line(penguins, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    penguins.to_csv("birds.csv", index=False)
+    command = "fit birds.csv --classes 3 --weight year --external species --report"
+    assert main([*command.split(), "birds.html"]) == 0
+    text = words((tmp_path / "birds.html").read_text(encoding="utf-8"))
+    assert text.startswith("The classes of birds.csv")
+    assert "344 rows were sorted into 3 classes" in text
+    assert "The classes and species" in text
+    assert "Sampling weights" in text
+
+    assert main([*command.split(), "birds.csv"]) == 1
+    assert "would overwrite the input" in capsys.readouterr().err
 
 
 def test_notebook_shows_the_classes_once_fitted(small):

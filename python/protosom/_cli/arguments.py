@@ -62,6 +62,7 @@ def _add_shared_arguments(parser: ArgumentParser) -> None:
 
 def _add_fit_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
+    add("--report", metavar="OUT.html", help="write a page that explains the classes")
     add("--model", metavar="OUT", help="save the model, for predict")
 
     add = parser.add_argument_group("columns").add_argument

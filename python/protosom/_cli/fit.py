@@ -5,6 +5,7 @@ import textwrap
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import pandas as pd
 
@@ -26,8 +27,9 @@ from protosom._tables.values import Converter
 
 
 def run(arguments: Namespace) -> None:
+    outputs = ("labels", "model", "report")
     check_outputs(
-        [arguments.file], {"--labels": arguments.labels, "--model": arguments.model}
+        [arguments.file], {f"--{name}": getattr(arguments, name) for name in outputs}
     )
     check_labels_path(arguments.labels)
     options = replace(reader_options(arguments), keep_text=bool(arguments.labels))
@@ -48,6 +50,10 @@ def run(arguments: Namespace) -> None:
     if arguments.model:
         model._missing_words = arguments.missing  # For `protosom predict`.
         save(model, arguments.model)
+    if arguments.report:
+        source = Path(arguments.file).name
+        title = None if source == "-" else f"The classes of {source}"
+        model.report(arguments.report, table, external, title=title)
     for result in results:
         print(f"\n{result}")
 
