@@ -1,5 +1,6 @@
 import inspect
 import pickle
+import warnings
 
 import naive
 import numpy as np
@@ -82,6 +83,17 @@ def test_skipped_rows_keep_the_right_label(seed, p, k, max_iter, digits, outlier
     X[::1000] *= outlier
     model = KMeans(k, max_iter=max_iter, random_state=seed).fit(X)
     assert_array_equal(model.labels_, model.predict(X))
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("distort", [np.array, np.round, np.sinh])
+@pytest.mark.parametrize(("p", "k"), [(510, 131), (127, 520), (33, 2100)])
+def test_skipped_bands_hold_no_winner(rng, distort, p, k):
+    X = distort(groups(rng, 6000, 3, 30) @ rng.normal(size=(3, p)) / 9)
+    for max_iter in (3, 6, 30):
+        model = KMeans(k, init="random", n_init=1, max_iter=max_iter, random_state=0)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            assert_array_equal(model.fit(X).labels_, model.predict(X))
 
 
 def test_a_huge_row_passing_through_leaves_no_trace_in_a_mean():
@@ -205,9 +217,10 @@ def test_float32_inertia_is_not_inflated_by_rounding():
     assert KMeans(2).fit(np.float32([[9999], [0]] * 500)).inertia_ == 0
 
 
-def test_same_bits_on_any_number_of_threads(rng):
-    X, weights = groups(rng, 30_000, 12), rng.exponential(size=30_000)
-    model = KMeans(60, max_iter=40, random_state=3)
+@pytest.mark.parametrize(("p", "k"), [(12, 60), (128, 512)])
+def test_same_bits_on_any_number_of_threads(rng, p, k):
+    X, weights = groups(rng, 20_000, p), rng.exponential(size=20_000)
+    model = KMeans(k, max_iter=20, random_state=3)
     fits = {
         model.set_params(n_threads=n).fit(X, None, weights).cluster_centers_.tobytes()
         for n in (1, 2, 7)

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "kmeans/empty_clusters.hpp"
-#include "kmeans/row_picker.hpp"
 #include "quantize/totals.hpp"
 
 namespace protosom {
@@ -13,8 +12,7 @@ namespace {
 constexpr Index kFewestChunkRows = 1024;
 constexpr Index kFewestRowsPerCluster = 4;
 constexpr Index kChunkRowsWanted = 8192;
-constexpr double kRoundUp = 1 + 1e-7;  // Far above the rounding error of a distance.
-constexpr double kMostLost = 1024;     // Times what remains: ten bits of a sum.
+constexpr double kMostLost = 1024;  // Times what remains: ten bits of a sum.
 
 double magnitude(const double* values, Index width) {
   double sum = 0;
@@ -61,10 +59,11 @@ struct Partition::Changes {
   }
 };
 
+template <class Reader>
 struct Partition::Scratch {
-  RowReader reader;
-  RowPicker picker;
+  Reader reader;
   Searcher searcher;
+  Leads leads;
   std::vector<Index> due;
 };
 
@@ -77,32 +76,37 @@ Partition::Partition(const Rows& rows, Index n_clusters, const Context& context)
       totals_(n_clusters, rows.width),
       lost_(2 * n_clusters) {}
 
+template <class Reader, class Body>
+Partition::Changes Partition::over_rows(const Codebook& codebook, Body body) {
+  const Index k = codebook.prototypes().rows;
+  const Index fewest = std::max(kFewestRowsPerCluster * k,
+                                std::clamp(rows_.count / 16, kFewestChunkRows, kChunkRowsWanted));
+  return fold_chunks(
+      context_, Chunks(rows_.count, codebook.cycles_per_row(), fewest),
+      [&] { return Changes{Totals(k, rows_.width), Sums(2 * k)}; },
+      [&] { return Scratch<Reader>{Reader(rows_), Searcher(codebook), {}, {}}; },
+      [&](Span span, Scratch<Reader>& scratch, Changes& part) {
+        (this->*body)(span, scratch, part);
+      });
+}
+
 Index Partition::assign(const Matrix& centers) {
   const bool first = centers_.empty();
-  if (!first) advance_clocks(centers);
+  if (!first && !bands_ && Bands::pay_for(centers)) bands_.emplace(rows_.count, centers, context_);
+  const Codebook codebook(centers, Metric::euclidean, rows_,
+                          bands_ ? bands_->order() : std::vector<Label>());
+  if (!first) advance_clocks(codebook);
   centers_ = centers;
-  const Codebook codebook(centers, Metric::euclidean, rows_);
-  const Index fewest = std::max(kFewestRowsPerCluster * centers.rows,
-                                std::clamp(rows_.count / 16, kFewestChunkRows, kChunkRowsWanted));
-  Changes changes = fold_chunks(
-      context_, Chunks(rows_.count, codebook.cycles_per_row(), fewest),
-      [&] { return Changes{Totals(centers.rows, rows_.width), Sums(2 * centers.rows)}; },
-      [&] { return Scratch{RowReader(rows_), RowPicker(rows_), Searcher(codebook), {}}; },
-      [&](Span span, Scratch& scratch, Changes& part) {
-        if (!first) return assign_span(span, scratch, part);
-        scratch.reader.for_blocks(span, [&](const Block& block, Index at) {
-          scratch.searcher.search_with_leads(block, &labels_[at], &expiries_[at]);
-          add_block(part.net, block, &labels_[at], rows_.weights ? rows_.weights + at : nullptr);
-        });
-        part.count = span.size();
-      });
+  const Changes changes = first ? over_rows<RowReader>(codebook, &Partition::label_all)
+                                : over_rows<RowPicker>(codebook, &Partition::relabel_due);
   totals_ += changes.net;
   lost_ += changes.lost;
   if (totals_are_worn()) recount();
   return changes.count;
 }
 
-void Partition::advance_clocks(const Matrix& centers) {
+void Partition::advance_clocks(const Codebook& codebook) {
+  const Matrix& centers = codebook.prototypes();
   std::vector<double> moves(centers.rows);
   double largest = 0;
   double second = 0;
@@ -112,10 +116,20 @@ void Partition::advance_clocks(const Matrix& centers) {
     largest = std::max(largest, moves[k]);
   }
   for (Index k = 0; k < centers.rows; ++k)
-    clocks_[k] = (clocks_[k] + moves[k] + (moves[k] == largest ? second : largest)) * kRoundUp;
+    clocks_[k] = later(clocks_[k], moves[k] + (moves[k] == largest ? second : largest));
+  if (bands_) bands_->advance(moves, codebook);
 }
 
-void Partition::assign_span(Span span, Scratch& scratch, Changes& changes) {
+void Partition::label_all(Span span, Scratch<RowReader>& scratch, Changes& changes) {
+  scratch.reader.for_blocks(span, [&](const Block& block, Index at) {
+    scratch.searcher.search(block, &labels_[at], scratch.leads);
+    for (Index i = 0; i < block.count; ++i) expiries_[at + i] = scratch.leads.over_all(i);
+    add_block(changes.net, block, &labels_[at], rows_.weights ? rows_.weights + at : nullptr);
+  });
+  changes.count = span.size();
+}
+
+void Partition::relabel_due(Span span, Scratch<RowPicker>& scratch, Changes& changes) {
   scratch.due.resize(std::max<Index>(scratch.due.size(), span.size()));
   Index* const due = scratch.due.data();
   Index n_due = 0;
@@ -123,19 +137,23 @@ void Partition::assign_span(Span span, Scratch& scratch, Changes& changes) {
     due[n_due] = i;
     n_due += expiries_[i] <= clocks_[labels_[i]];
   }
+  Leads& leads = scratch.leads;
+  leads.by_band = bands_.has_value();
+  if (bands_) bands_->gather_alike(due, n_due, labels_.data());
 
   for (Index first = 0; first < n_due; first += kBlockRows) {
     const Index last = std::min(n_due, first + kBlockRows);
-    const Block block = scratch.picker.pick(due + first, last - first);
+    const Block block = scratch.reader.pick(due + first, last - first);
+    if (bands_) leads.skipped = bands_->safe_to_skip(due + first, block.count, labels_.data());
     Label best[kBlockRows];
-    double leads[kBlockRows];
-    scratch.searcher.search_with_leads(
+    scratch.searcher.search(
         block, best, leads,
-        scratch.picker.upcoming(due + last, std::min(kBlockRows, n_due - last)));
+        scratch.reader.upcoming(due + last, std::min(kBlockRows, n_due - last)));
     for (Index i = 0; i < block.count; ++i) {
       const Index row = due[first + i];
-      expiries_[row] = clocks_[best[i]] + leads[i];
       const Label previous = std::exchange(labels_[row], best[i]);
+      expiries_[row] = clocks_[best[i]] + (bands_ ? bands_->renew(row, previous, best[i], leads, i)
+                                                  : leads.over_all(i));
       if (previous != best[i] && rows_.weight(row) > 0)
         changes.move(block.values + i * block.width, rows_.weight(row), previous, best[i]);
     }
@@ -158,7 +176,10 @@ void Partition::recount() {
 void Partition::fill_empty() {
   if (std::count(totals_.counts.begin(), totals_.counts.end(), 0) == 0) return;
   const auto moved = fill_empty_clusters(rows_, centers_, totals_.counts, labels_.data(), context_);
-  for (const Index row : moved) expiries_[row] = 0;
+  for (const Index row : moved) {
+    expiries_[row] = 0;
+    if (bands_) bands_->expire(row);
+  }
   recount();
 }
 

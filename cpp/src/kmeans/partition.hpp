@@ -1,4 +1,8 @@
 #pragma once
+#include <optional>
+
+#include "kmeans/bands.hpp"
+#include "kmeans/row_picker.hpp"
 #include "protosom/accumulate.hpp"
 #include "quantize/searcher.hpp"
 
@@ -25,10 +29,15 @@ class Partition {
 
  private:
   struct Changes;
+  template <class Reader>
   struct Scratch;
 
-  void advance_clocks(const Matrix& centers);
-  void assign_span(Span span, Scratch& scratch, Changes& changes);
+  /// Runs body(span, scratch, changes) on each chunk of rows, and adds up the changes.
+  template <class Reader, class Body>
+  Changes over_rows(const Codebook& codebook, Body body);
+  void advance_clocks(const Codebook& codebook);
+  void label_all(Span span, Scratch<RowReader>& scratch, Changes& changes);
+  void relabel_due(Span span, Scratch<RowPicker>& scratch, Changes& changes);
   /// Whether a cluster has lost rows so much larger than it is now that their rounding would show.
   [[nodiscard]] bool totals_are_worn() const;
   void recount();
@@ -39,6 +48,7 @@ class Partition {
   std::vector<Label> labels_;
   std::vector<double> expiries_;
   std::vector<double> clocks_;
+  std::optional<Bands> bands_;
   Totals totals_;
   Sums lost_;  ///< Per cluster: w, then w |x|_1, over the rows that left since a recount.
 };

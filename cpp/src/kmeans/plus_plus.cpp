@@ -74,12 +74,12 @@ class Seeder {
       double target = random.uniform() * potential_;
       const Index b =
           locate(n_blocks_, target, [&](Index at) { return trials_[at].potentials[winner_]; });
-      const Block block = read_updated(b, reader_);
+      if (trials_[b].won[winner_] != 0) read_updated(b, reader_);
       const Index first = b * kBlockRows;
-      const Index i = locate(block.count, target, [&](Index at) {
-        return rows_.weight(first + at) * closest_[first + at];
-      });
-      std::copy_n(block.values + i * block.width, block.width, candidates[t]);
+      const Index row =
+          first + locate(std::min(kBlockRows, rows_.count - first), target,
+                         [&](Index at) { return rows_.weight(first + at) * closest_[first + at]; });
+      std::copy_n(reader_.gather(&row, 1).values, rows_.width, candidates[t]);
     }
     return candidates;
   }

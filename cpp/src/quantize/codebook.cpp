@@ -32,12 +32,17 @@ double squared_length(const double* point, Index width) {
 
 }  // namespace
 
-Codebook::Codebook(MatrixView prototypes, Metric metric, const Rows& rows)
-    : prototypes_(as_compared(prototypes, rows.width, metric)), metric_(metric) {
+Codebook::Codebook(MatrixView prototypes, Metric metric, const Rows& rows, std::vector<Label> order)
+    : prototypes_(as_compared(prototypes, rows.width, metric)),
+      metric_(metric),
+      order_(std::move(order)),
+      positions_(order_.size()) {
   require_table(rows);
+  for (std::size_t position = 0; position < order_.size(); ++position)
+    positions_[order_[position]] = position;
+  choose_sides();
   if (rows.count < kFewestRowsToPack || rows.width > kWidestFiltered || !choose_frame()) return;
   packed_.width = rows.width;
-  choose_sides();
   pack_fine();
   if (metric != Metric::manhattan && rows.width >= kNarrowestCoarse &&
       prototypes.rows >= kFewestCoarse)
@@ -85,11 +90,12 @@ void Codebook::choose_sides() {
     packed_.groups = groups;
     packed_.places = places;
   }
+  packed_.band_groups = round_up(divide_up(packed_.groups, simd::kBands), kTileSide);
 }
 
 Index Codebook::slot(Index k) const {
-  const Index group = k / packed_.places;
-  const Index place = k % packed_.places;
+  const Index group = position(k) / packed_.places;
+  const Index place = position(k) % packed_.places;
   const Index tile = (group / kTileSide * packed_.places + place) / kTileSide;
   return tile * kTileUnits + group % kTileSide * kTileSide + place % kTileSide;
 }

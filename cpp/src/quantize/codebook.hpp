@@ -9,7 +9,8 @@ namespace protosom {
 class Codebook {
  public:
   /// Packs the prototypes for the filters, unless `rows` are too few to repay it.
-  Codebook(MatrixView prototypes, Metric metric, const Rows& rows);
+  /// `order`, unless empty, lists the prototypes as they are to be packed. It changes no answer.
+  Codebook(MatrixView prototypes, Metric metric, const Rows& rows, std::vector<Label> order = {});
   /// Likewise, and in districts too if that may pay. They serve a search for the best alone.
   Codebook(MatrixView prototypes, Metric metric, const Rows& rows, const Context& context);
   Codebook(const Codebook&) = delete;  // `packed_` points into the members.
@@ -27,12 +28,22 @@ class Codebook {
   [[nodiscard]] const simd::PackedDistricts& districts() const { return districts_; }
   [[nodiscard]] Label in_slot(Index slot) const { return district_order_[slot]; }
 
+  /// The prototype at a position of the packed table.
+  [[nodiscard]] Label at(Index position) const {
+    return order_.empty() ? static_cast<Label>(position) : order_[position];
+  }
+  [[nodiscard]] bool is_reordered() const { return !order_.empty(); }
+  [[nodiscard]] Index band(Index k) const {
+    return position(k) / packed_.places / packed_.band_groups;
+  }
+
   /// A rough cost of reading and searching one row.
   [[nodiscard]] double cycles_per_row() const;
 
  private:
   bool choose_frame();
   void choose_sides();
+  [[nodiscard]] Index position(Index k) const { return order_.empty() ? k : positions_[k]; }
   /// Where prototype k comes in the packed arrays.
   [[nodiscard]] Index slot(Index k) const;
   void pack_fine();
@@ -45,6 +56,8 @@ class Codebook {
 
   Matrix prototypes_;
   Metric metric_;
+  std::vector<Label> order_;
+  std::vector<Index> positions_;
   simd::PackedPrototypes packed_{};
   std::vector<double> center_;
   Buffer<float> fine_;

@@ -43,16 +43,16 @@ simd::SearchScratch Searcher::scratch() {
 }
 
 void Searcher::search(const Block& block, Label* best, Label* second) {
-  filter(block, {manhattan(), second != nullptr, nullptr, {}}, best);
+  filter(block, {manhattan(), second != nullptr}, best);
   settle(block, best, second);
 }
 
-void Searcher::search_with_leads(const Block& block, Label* best, double* leads,
-                                 const simd::Upcoming& upcoming) {
-  filter(block, {manhattan(), false, leads_.data(), upcoming}, best);
+void Searcher::search(const Block& block, Label* best, Leads& leads,
+                      const simd::Upcoming& upcoming) {
+  filter(block, {manhattan(), false, leads.scaled.data(), leads.by_band, leads.skipped, upcoming},
+         best);
   settle(block, best, nullptr);
-  const double unit = codebook_.has_fine() ? 1 / codebook_.packed().scale : 0;
-  for (Index i = 0, count = block.count; i < count; ++i) leads[i] = leads_[i] * unit;
+  leads.unit = codebook_.has_fine() ? 1 / codebook_.packed().scale : 0;
 }
 
 void Searcher::filter(const Block& block, const simd::FilterOptions& options, Label* best) {
@@ -110,6 +110,8 @@ Index Searcher::count_candidates() {
 
 void Searcher::read_clear_winners(Index count, bool runner_up, Label* best) {
   std::copy_n(winners_.data(), count, best);
+  for (Index i = 0; codebook_.is_reordered() && i < count; ++i)
+    if (best[i] != kNoLabel) best[i] = codebook_.at(best[i]);
   open_rows_.clear();
   Label any_open = runner_up ? kNoLabel : 0;
   for (Index i = 0; i < count; ++i) any_open |= best[i];
@@ -130,12 +132,14 @@ void Searcher::list_candidates(Index row) {
     return;
   }
   if (by_districts_) return districts_.list_candidates(row, candidates_);
+  const std::size_t n_before = candidates_.size();
   for_bits(&shortlist_[row], group_words_, [&](Index group) {
     for_bits(&shortlist_[group_words_ * kBlockRows + row], place_words_, [&](Index place) {
       const Index k = group * codebook_.packed().places + place;
-      if (k < count) candidates_.push_back(static_cast<Label>(k));
+      if (k < count) candidates_.push_back(codebook_.at(k));
     });
   });
+  if (codebook_.is_reordered()) std::sort(candidates_.begin() + n_before, candidates_.end());
 }
 
 void Searcher::settle(const Block& block, Label* best, Label* second) {

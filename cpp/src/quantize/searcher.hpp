@@ -7,6 +7,22 @@
 
 namespace protosom {
 
+/// For a block of rows: lower bounds on how much farther than the best the other prototypes are.
+/// They are 0 where nothing is known.
+struct Leads {
+  bool by_band = false;       ///< Set it to have over_band() too.
+  std::uint32_t skipped = 0;  ///< Set a bit for each band that is known to hold no winner.
+
+  /// Over the prototypes that were not skipped.
+  [[nodiscard]] double over_all(Index row) const { return scaled[row] * unit; }
+  [[nodiscard]] double over_band(Index band, Index row) const {
+    return scaled[(1 + band) * kBlockRows + row] * unit;
+  }
+
+  std::array<float, (1 + simd::kBands) * kBlockRows> scaled{};
+  double unit = 0;
+};
+
 /// Finds the nearest prototypes of one block of rows after another: a filter shortlists, and exact
 /// sums settle what it leaves open. Each thread needs its own.
 class Searcher {
@@ -16,10 +32,8 @@ class Searcher {
   /// Writes block.count labels to `best`, and to `second` unless it is null.
   void search(const Block& block, Label* best, Label* second = nullptr);
 
-  /// Like search(), and writes to `leads` a lower bound on how much farther than the best every
-  /// other prototype is from each row: 0 if none is known.
-  void search_with_leads(const Block& block, Label* best, double* leads,
-                         const simd::Upcoming& upcoming = {});
+  /// Like search(), and fills in `leads`.
+  void search(const Block& block, Label* best, Leads& leads, const simd::Upcoming& upcoming = {});
 
   /// Writes each row's distance to the prototype that `labels` gives it; NaN for kNoLabel.
   void measure(const Block& block, const Label* labels, double* distances) const;
@@ -47,7 +61,6 @@ class Searcher {
 
   Buffer<float> fine_rows_;
   Buffer<std::int32_t> coarse_rows_, coarse_bias_, minima_, shortlist_, winners_;
-  std::array<float, kBlockRows> leads_{};
   std::vector<Index> open_rows_;
   std::vector<Label> candidates_;
   std::vector<Pair> pairs_;

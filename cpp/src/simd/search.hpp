@@ -16,6 +16,9 @@ namespace protosom::simd {
 inline constexpr Index kTileSide = 2;
 inline constexpr Index kTileUnits = kTileSide * kTileSide;
 
+/// The groups are cut into this many bands, some perhaps empty, that a filter can skip.
+inline constexpr Index kBands = 16;
+
 /// The length to which the longest row and prototype are scaled before they are rounded to 16
 /// bits. Scores stay below 1.5 times its square, inside 32 bits.
 inline constexpr float kCoarseLength = 32000;
@@ -25,7 +28,8 @@ inline constexpr float kCoarseLength = 32000;
 struct PackedPrototypes {
   Index width;
   Index groups;          ///< A multiple of kTileSide.
-  Index places;          ///< Likewise. Prototype k is in group k / places.
+  Index places;          ///< Likewise. Position k is in group k / places.
+  Index band_groups;     ///< Groups per band; likewise.
   const double* center;  ///< width.
   double scale;          ///< A power of two.
 
@@ -68,8 +72,10 @@ struct FilterOptions {
   bool runner_up;  ///< Shortlist the second best too.
   /// If not null, receives a line: how much farther than the best every other prototype is, at the
   /// least, after scaling. It is 0 where the filter cannot tell.
-  float* leads;
-  Upcoming upcoming;
+  float* leads = nullptr;
+  bool band_leads = false;    ///< Follow that line with one per band, for its prototypes alone.
+  std::uint32_t skipped = 0;  ///< A bit for each band to treat as absent.
+  Upcoming upcoming{};
 };
 
 struct SearchKernels {

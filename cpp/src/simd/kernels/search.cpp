@@ -65,19 +65,34 @@ template <class Score, class AddTerm>
 
 // Scores every prototype, and keeps the minima.
 template <class Score, class AddTerm>
-void score_all(const Block& block, const Upcoming& upcoming, const PackedPrototypes& table,
+void score_all(const Block& block, const FilterOptions& options, const PackedPrototypes& table,
                const Score* rows, const Score* tiles, const Score* bias, Index depth, Score worst,
                Score* minima, AddTerm add_term) {
   const Index places = table.places;
-  Prefetcher prefetcher(block, upcoming,
-                        table.groups * places / kTileUnits * kBlockRows / (kTileVectors * kStep));
+  const auto fill_lines = [&](Score* lines, Index count) {
+    for (Index i = 0; i < count * kBlockRows; i += kStep) store(lines + i, splat(worst));
+  };
+  const auto is_skipped = [&](Index group) {
+    return options.skipped != 0 && (options.skipped >> group / table.band_groups & 1) != 0;
+  };
   Score* place_minima = minima + table.groups * kBlockRows;
-  for (Index i = 0; i < places * kBlockRows; i += kStep) store(place_minima + i, splat(worst));
-  for (Index first = 0; first < kBlockRows; first += kTileVectors * kStep)
-    for (Index group = 0; group < table.groups; group += kTileSide)
+  fill_lines(place_minima, places);
+  Index n_scored = 0;
+  for (Index group = 0; group < table.groups; group += kTileSide) {
+    if (is_skipped(group)) fill_lines(minima + group * kBlockRows, kTileSide);
+    if (!is_skipped(group)) n_scored += kTileSide * places;
+  }
+
+  Prefetcher prefetcher(block, options.upcoming,
+                        n_scored / kTileUnits * kBlockRows / (kTileVectors * kStep));
+  for (Index first = 0; first < kBlockRows; first += kTileVectors * kStep) {
+    for (Index group = 0; group < table.groups; group += kTileSide) {
+      if (is_skipped(group)) continue;
       score_groups(prefetcher, places, rows + first, tiles + group * places * depth,
                    bias + group * places, depth, worst, minima + group * kBlockRows + first,
                    place_minima + first, add_term);
+    }
+  }
 }
 
 template <class Score>
@@ -134,6 +149,13 @@ void shortlist(const PackedPrototypes& table, Score worst, const FilterOptions& 
     // The runner-up is in another group or at another place than the winner.
     if (second) least.next = min(least.next, least_of(places, table.places, worst, true).next);
     if (options.leads) store(options.leads + i, max(Floats{}, lead(i, least.best, least.next)));
+    for (Index band = 0; options.band_leads && band < kBands; ++band) {
+      const Index first = min(table.groups, band * table.band_groups);
+      const Index count = min(table.groups - first, table.band_groups);
+      const auto score = least_of(groups + first * kBlockRows, count, worst, false).best;
+      store(options.leads + (1 + band) * kBlockRows + i,
+            max(Floats{}, lead(i, least.best, max(score, least.next))));
+    }
     const auto limit = widen(i, options.runner_up ? least.next : least.best);
     std::int32_t* bits = scratch.shortlist + i;
     const Ints group = mark(groups, table.groups, limit, bits);
@@ -165,9 +187,8 @@ template <bool manhattan, bool gaps>
 void fine_filter_for(const Block& block, const PackedPrototypes& table,
                      const FilterOptions& options, const SearchScratch& scratch) {
   constexpr float worst = __builtin_inff();
-  score_all(block, options.upcoming, table, scratch.fine_rows, table.fine, table.fine_bias,
-            table.width, worst, static_cast<float*>(scratch.minima),
-            [](Floats x, Floats m, Floats sum) {
+  score_all(block, options, table, scratch.fine_rows, table.fine, table.fine_bias, table.width,
+            worst, static_cast<float*>(scratch.minima), [](Floats x, Floats m, Floats sum) {
               return add_difference<manhattan>(gaps ? unless_nan(x, x - m) : x - m, sum);
             });
   constexpr float underflow = 0x1p-50F;
@@ -244,7 +265,7 @@ void coarse_filter(const Block& block, const PackedPrototypes& table, const Roun
                    const FilterOptions& options, const SearchScratch& scratch) {
   scale_bias(table.half_squares, table.groups * table.places, rounded.bias_gain,
              scratch.coarse_bias);
-  score_all(block, options.upcoming, table, scratch.coarse_rows, table.coarse, scratch.coarse_bias,
+  score_all(block, options, table, scratch.coarse_rows, table.coarse, scratch.coarse_bias,
             (table.width + 1) / 2, kWorstCoarse, static_cast<std::int32_t*>(scratch.minima),
             AddPairs());
   shortlist(
