@@ -65,3 +65,8 @@ def test_temperatures_of_the_chinese_stations(run, reference):
     path = reference.folder / "china_temp_monthly_mean.csv"
     printed, text = run("temperatures.py", "examples/temperatures.md", path)
     assert quoted(text) in printed
+
+
+def test_growing_network(run):
+    printed, text = run("growing_network.py", "examples/growing-network.md")
+    assert quoted(text) == printed

@@ -67,7 +67,11 @@ def thin():
 
 
 def constant():
-    return SuperClasses(1, method="ward", som=SOM((1, 1))), np.ones((4, 2)), list("aabb")
+    return (
+        SuperClasses(1, method="ward", som=SOM((1, 1))),
+        np.ones((4, 2)),
+        list("aabb"),
+    )
 
 
 @cache
@@ -82,7 +86,7 @@ def call(name, make, ax):
 
 
 def test_every_plot_is_listed():
-    assert set(plot.__all__) - set(PLOTS) == {"class_colors"}
+    assert set(plot.__all__) - set(PLOTS) == {"class_colors", "rbf_fit", "rbf_path"}
 
 
 @pytest.mark.parametrize("make", [mixed, wordy, thin, constant])

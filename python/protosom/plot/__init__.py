@@ -15,6 +15,7 @@ from protosom.plot._external import external, external_map
 from protosom.plot._maps import component_planes, counts, superclasses, u_matrix
 from protosom.plot._plane import pca_plane, unfolding
 from protosom.plot._profiles import profiles
+from protosom.plot._rbf import rbf_fit, rbf_path
 from protosom.plot._stars import zoom_star, zoom_stars
 from protosom.plot._tree import tree
 
@@ -32,6 +33,8 @@ __all__ = [
     "intervals",
     "pca_plane",
     "profiles",
+    "rbf_fit",
+    "rbf_path",
     "superclasses",
     "training_curves",
     "tree",

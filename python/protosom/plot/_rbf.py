@@ -1,0 +1,213 @@
+"""A Gaussian network over its rows, and its error as it grew."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.ticker import NullLocator
+from numpy.typing import ArrayLike
+
+from protosom import _core
+from protosom._arguments import check_integer, check_numbers, check_threads
+from protosom._inputs import check_table
+from protosom._rbf import RBFClassifier, RBFRegressor
+from protosom._types import Doubles, Floats, Table
+from protosom.plot import _canvas as canvas
+from protosom.plot._canvas import Target
+from protosom.plot._colors import INK, MUTED, SEQUENTIAL, class_colors
+from protosom.plot._curves import draw_curve
+from protosom.plot._models import (
+    Column,
+    Units,
+    fitted,
+    plain_columns,
+    read_classes,
+    read_column,
+    unit_of,
+)
+from protosom.plot._plane import MOST_POINTS
+from protosom.plot._text import SMALL, number, percent, wrap
+
+Network: TypeAlias = RBFRegressor | RBFClassifier
+
+RESOLUTION = 300
+_STOPS = {
+    "cross_validation": "Cross-validation chose the size.",
+    "size_limit": "Growth stopped at the limit on size.",
+    "goal": "Growth stopped at the goal.",
+    "exact_fit": "Growth stopped at an exact fit.",
+    "no_candidates": "Growth stopped for lack of useful candidates.",
+    "step_limit": "Growth stopped at the limit on steps.",
+}
+
+
+def rbf_fit(
+    model: Network,
+    X: Table,
+    y: ArrayLike,
+    *,
+    output: int = 0,
+    units: Units = None,
+    ax: Target = None,
+) -> Axes:
+    """Draw the rows, the prototypes and the fit: a curve, or a surface for two columns.
+
+    A wider table is shown in its principal plane, each row in the colour of its
+    prediction. `output` picks one of a regressor's targets.
+    """
+    fit = _Fit(fitted(model, RBFRegressor, RBFClassifier), X, y, output, units)
+    width = fit.rows.shape[1]
+    ax = canvas.single(ax, 400, 290 if width == 1 else 400)
+    draw = {1: _draw_line, 2: _draw_surface}.get(width, _draw_projection)
+    note = f"{fit.error} {draw(ax, fit)} Diamonds are prototypes."
+    if len(fit.rows) < fit.n_rows:
+        note += f" Dots are a sample of {len(fit.rows):,} of the {fit.n_rows:,} rows."
+    count, room = len(model.prototypes_), canvas.room(ax) - 40
+    title = f"RBF network with {count:,} prototype{'s' * (count != 1)}"
+    canvas.heading(ax, title, note, room)
+    if width > 1 and fit.classes:
+        canvas.class_key(ax, fit.classes, 34, room)
+    elif width > 1:
+        canvas.color_scale(ax, fit.colors, fit.target, min(room, 180), 46)
+    return ax
+
+
+def rbf_path(model: Network, *, ax: Target = None) -> Axes:
+    """Draw the training error against the number of prototypes, as the network grew."""
+    errors = fitted(model, RBFRegressor, RBFClassifier).mse_path_
+    ax = canvas.single(ax)
+    canvas.frame(ax, "Number of prototypes", "Mean squared error in training")
+    draw_curve(ax, errors, model.size_path_)
+    if 0 < 100 * errors.min() < errors.max():
+        ax.set_yscale("log")
+        ax.yaxis.set_minor_locator(NullLocator())
+    else:
+        ax.set_ylim(bottom=0)
+    ax.yaxis.set_major_formatter(lambda value, _: number(value))
+    note = _STOPS.get(model.stop_reason_, "")
+    if model.goal:
+        ax.axhline(model.goal, color=MUTED, lw=0.8, ls="--")
+        note += " Dashes: the goal."
+    canvas.heading(ax, "Error as the network grows", note, canvas.room(ax) - 40)
+    return ax
+
+
+class _Fit:
+    """Rows and their targets as numbers; a class is the number of its colour."""
+
+    def __init__(
+        self, model: Network, X: Table, y: Any, output: int, units: Units
+    ) -> None:
+        table = check_table(model, X, reset=False)
+        self.model, self.n_rows = model, len(table)
+        self.labels = [column.label for column in plain_columns(model, units)]
+        self.classes: list[str] = []
+        many = isinstance(model, RBFRegressor) and model.coef_.ndim == 2
+        self.output = check_integer("output", output, 0, many * (len(model.coef_) - 1))
+        if many and np.ndim(y) == 2 and np.shape(y)[1] == len(model.coef_):
+            y = pd.DataFrame(y, columns=getattr(y, "columns", None)).iloc[:, output]
+        targets = read_column("y", y, len(table))
+        name = targets.name if isinstance(targets.name, str) else "y"
+        self.target = Column(0, name, unit=unit_of(name, units)).label
+        read = self._classes if isinstance(model, RBFClassifier) else self._numbers
+        observed = read(table, targets)
+        shown = np.random.default_rng(0).permutation(len(table))[:MOST_POINTS]
+        self.rows, self.observed = table[shown], observed[shown]
+
+    def _numbers(self, table: Floats, targets: "pd.Series") -> Doubles:
+        observed = check_numbers("y", targets)
+        if not np.isfinite(observed).all():
+            raise ValueError("y must be finite")
+        error = np.sqrt(np.mean((self.predict(table) - observed) ** 2))
+        self.error = f"Root mean squared error: {number(error)}."
+        low, high = observed.min(), observed.max()
+        margin = (abs(high) or 1) / 10 * (low == high)
+        norm = Normalize(low - margin, high + margin)
+        self.colors = ScalarMappable(norm, colormaps[SEQUENTIAL])
+        return observed
+
+    def _classes(self, table: Floats, targets: "pd.Series") -> Doubles:
+        known = self.model.classes_
+        # Here -1 is a class like any other.
+        names = known.astype(str) if -1 in known.tolist() else known
+        codes, self.classes = read_classes("y", names, len(known))
+        self.codes = pd.Series(codes, known, np.float64)
+        observed = self.codes.reindex(targets).to_numpy(np.float64)
+        if (unknown := np.isnan(observed)).any():
+            stray = targets[unknown].tolist()[0]
+            raise ValueError(f"y holds {stray!r}, which is not one of the classes")
+        self.error = (
+            f"Misclassified: {percent(np.mean(self.predict(table) != observed))}."
+        )
+        count = len(self.classes)
+        norm = Normalize(-0.5, count - 0.5)
+        self.colors = ScalarMappable(norm, ListedColormap(class_colors(count)))
+        return observed
+
+    def predict(self, points: Floats) -> Doubles:
+        names = getattr(self.model, "feature_names_in_", None)
+        table = (
+            points if names is None else pd.DataFrame(points, columns=names, copy=False)
+        )
+        found = self.model.predict(table)
+        if self.classes:
+            return self.codes.reindex(found).to_numpy(np.float64)
+        return found.reshape(len(points), -1)[:, self.output]
+
+    def sweep(self, j: int) -> Doubles:
+        """Return even steps along column j, a little past the rows and prototypes."""
+        values = np.append(self.rows[:, j], self.model.prototypes_[:, j])
+        margin = 0.03 * (np.ptp(values) or abs(values[0]) or 1)
+        return np.linspace(values.min() - margin, values.max() + margin, RESOLUTION)
+
+
+def _draw_prototypes(ax: Axes, fit: _Fit, places: Doubles) -> None:
+    """They often lie on rows, so they are hollow unless the rows would drown them."""
+    fill = "white" if len(fit.rows) > 1000 else "none"
+    ax.plot(*places.T, "D", ms=6, mfc=fill, mec=INK, mew=0.9)
+
+
+def _draw_line(ax: Axes, fit: _Fit) -> str:
+    canvas.frame(ax, fit.labels[0], fit.target)
+    colors = fit.colors.to_rgba(fit.observed) if fit.classes else MUTED
+    canvas.dots(ax, np.column_stack([fit.rows, fit.observed]), colors, 0.5)
+    x, centers = fit.sweep(0), fit.model.prototypes_
+    ax.plot(x, fit.predict(x[:, None]), color=INK, lw=1.6)
+    _draw_prototypes(ax, fit, np.column_stack([centers, fit.predict(centers)]))
+    if fit.classes:
+        canvas.name_rows(ax, [wrap(name, 70, SMALL, 1) for name in fit.classes])
+    return "The line is the prediction."
+
+
+def _draw_surface(ax: Axes, fit: _Fit) -> str:
+    canvas.frame(ax, *fit.labels)
+    x, y = fit.sweep(0), fit.sweep(1)
+    surface = fit.predict(np.dstack(np.meshgrid(x, y)).reshape(-1, 2))
+    ax.imshow(
+        fit.colors.to_rgba(
+            surface.reshape(RESOLUTION, RESOLUTION), alpha=0.3 if fit.classes else 0.75
+        ),
+        extent=(x[0], x[-1], y[0], y[-1]),
+        origin="lower",
+        aspect="auto",
+    )
+    canvas.dots(ax, fit.rows, fit.colors.to_rgba(fit.observed), 1)
+    _draw_prototypes(ax, fit, fit.model.prototypes_)
+    return "The pale ground shows the prediction, and dots the true values."
+
+
+def _draw_projection(ax: Axes, fit: _Fit) -> str:
+    model = fit.model
+    rows, centers = (each * model.scale_ for each in (fit.rows, model.prototypes_))
+    mean, _, axes = _core.quantize.principal_plane(
+        _core.Rows(rows), n_threads=check_threads(model.n_threads)
+    )
+    canvas.frame(ax, "Principal component 1", "Principal component 2")
+    canvas.dots(ax, (rows - mean) @ axes.T, fit.colors.to_rgba(fit.predict(fit.rows)))
+    _draw_prototypes(ax, fit, (centers - mean) @ axes.T)
+    ax.set_aspect("equal", adjustable="datalim")
+    return "Colours are the predictions."
