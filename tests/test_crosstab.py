@@ -49,5 +49,9 @@ def test_one_category_has_nothing_to_test():
 
 
 def test_wrong_length_is_refused():
-    with pytest.raises(ValueError, match="each of the 2 training rows"):
+    with pytest.raises(ValueError, match="each of the 2 rows"):
         cross(np.array([0, 1]), ["a"], None, "sampling")
+
+
+def test_a_list_keeps_its_gaps():
+    assert cross(np.array([0, 1, 1]), ["a", np.nan, "b"], None, "sampling").df == 1

@@ -270,7 +270,12 @@ def test_too_few_distinct_rows_warn():
         ({"a": [1, "two", 3]}, {}, "row 1, column 'a' is 'two', not a number"),
         ({"a": [1, np.inf, 3], "b": list("xyz")}, {}, "row 1, column 'a' is infinity"),
         ({"a": pd.date_range("2020", periods=3)}, {}, "column 'a' holds datetime64"),
-        ({"id": np.arange(1001).astype(str)}, {}, "column 'id' has 1001 categories"),
+        (
+            {"id": np.arange(30).astype(str)},
+            {},
+            "column 'id' has 30 .* identifies them",
+        ),
+        ({"a": np.arange(1001).repeat(2).astype(str)}, {}, "1001 categories, over"),
         (
             {"a": [1, 5], "b": [2, 3]},
             {"intervals": {"v": ("a", "b")}},

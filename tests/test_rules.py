@@ -118,3 +118,38 @@ def test_one_class_has_a_rule_too():
     model = DivisiveClustering(1).fit(table)
     assert str(model.rules_[0]) == "all rows"
     assert_rules_select_their_classes(model, table)
+
+
+def test_a_new_float32_value_at_the_threshold():
+    model = DivisiveClustering().fit(pd.DataFrame({"a": np.float32([1.0, 1.2])}))
+    assert_rules_select_their_classes(model, pd.DataFrame({"a": np.float32([1.1, 1])}))
+
+
+@pytest.mark.parametrize(("share", "least_agreement"), [(0.1, 0.99), (0.3, 0.95)])
+def test_other_variables_stand_in_for_a_missing_one(rng, share, least_agreement):
+    group = rng.integers(3, size=3000)
+    table = pd.DataFrame(
+        rng.normal(size=(3000, 8)) + 8 * group[:, None] * [1, -1, 1, -1, 1, 1, 1, 1],
+        columns=list("abcdefgh"),
+    )
+    table = table.mask(rng.random(table.shape) < share)
+    model = SuperClasses().fit(table)
+    assert pd.crosstab(model.labels_, group).max().sum() / 3000 > least_agreement
+    assert "or missing with" in str(model.rules_[0])
+    assert_rules_select_their_classes(model, table.mask(rng.random(table.shape) < 0.7))
+
+
+def test_numbers_as_column_names(rng):
+    table = pd.DataFrame(rng.normal(size=(100, 2)), columns=[2019, 2020])
+    model = SuperClasses(3, transformation={2019: "asinh"}).fit(table)
+    assert_array_equal(model.predict(table[[2020, 2019]]), model.labels_)
+    assert_array_equal(model.rules_[1].mask(table[[2020, 2019]]), model.labels_ == 1)
+    assert_rules_select_their_classes(model, table)
+
+
+def test_bins_are_ordinal():
+    table = pd.DataFrame({"age": pd.cut([5, 15, 15, 25], [0, 10, 20, 30])})
+    model = DivisiveClustering(3).fit(table)
+    assert str(model.rules_[1]) == "age = (10, 20]"
+    assert_array_equal(model.predict(table), [0, 1, 1, 2])
+    assert model.rules_[1].mask(table).tolist() == [False, True, True, False]

@@ -274,6 +274,11 @@ def test_units_that_no_row_reaches_stay_put(rng, neighborhood):
     assert np.abs(som.prototypes_ - 100).max() < 5
 
 
+def test_text_among_numbers_is_named(penguins):
+    with pytest.raises(ValueError, match="row 0, column 'species' is 'Adelie'"):
+        SOM().fit(penguins)
+
+
 def test_cosine_is_used_throughout():
     som = SOM.from_prototypes([[10, 0], [1, 1]], (1, 2), metric="cosine")
     assert som.predict([[1, 0], [0, 0]]).tolist() == [0, -1]

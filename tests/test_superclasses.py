@@ -363,3 +363,27 @@ def test_follows_scikit_learn(method):
         SuperClasses(method=method),
         {"check_sample_weight_equivalence_on_dense_data": reason},
     )
+
+
+def test_one_outlier_neither_hides_groups_nor_makes_them(rng):
+    group = rng.integers(3, size=3000)
+    cloud = rng.normal(size=(3000, 3))
+    X = cloud + 8 * np.eye(3)[group]
+    X[0], cloud[0] = 999, 999
+    assert adjusted_rand_score(group, SuperClasses().fit(X).labels_) > 0.99
+    assert not SuperClasses().fit(cloud).natural_groups_
+
+
+def test_groups_show_through_columns_of_noise(rng):
+    group = rng.integers(2, size=2000)
+    X = rng.normal(size=(2000, 16))
+    X[:, :3] += 10 * group[:, None]
+    model = SuperClasses().fit(X)
+    assert model.natural_groups_
+    assert adjusted_rand_score(group, model.labels_) == 1
+    assert SuperClasses().fit(np.eye(3).repeat(500, axis=0)).natural_groups_
+
+
+@pytest.mark.parametrize("shape", [(2000, 3), (40, 500)])
+def test_long_tails_and_wide_tables_are_no_groups(rng, shape):
+    assert not SuperClasses().fit(rng.exponential(size=shape)).natural_groups_

@@ -40,7 +40,7 @@ MicroClasses micro_classes_from(const py::dict& arrays) {
 py::dict join(const py::dict& arrays, const Array<double>& prototypes, const py::object& grid,
               Index n_classes, const py::object& method, bool intervals, bool equal_units,
               bool frequency_weights, bool contiguous, Index least_rows, double least_share,
-              int n_threads) {
+              bool judge, int n_threads) {
   const int chosen = choose<int>("method", method,
                                  {"single", "complete", "average", "weighted", "centroid", "median",
                                   "ward", "flexible", "likelihood_ratio", "divisive"});
@@ -52,7 +52,7 @@ py::dict join(const py::dict& arrays, const Array<double>& prototypes, const py:
   const SuperClassOptions options{
       n_classes,   hierarchy,         static_cast<LinkageMethod>(chosen % n_linkages),
       equal_units, frequency_weights, contiguous,
-      least_rows,  least_share};
+      least_rows,  least_share,       judge};
   const MicroClasses micro = micro_classes_from(arrays);
   const MatrixView codebook = view(prototypes);
   const Grid map = grid_from(grid);
@@ -98,7 +98,7 @@ void bind(py::module_& m) {
         "quantile"_a = 0, "scatter"_a = false, "n_threads"_a);
   m.def("join_units", &join, "micro"_a, "prototypes"_a, "grid"_a, py::kw_only(), "n_classes"_a,
         "method"_a, "intervals"_a, "equal_units"_a, "frequency_weights"_a, "contiguous"_a,
-        "least_rows"_a, "least_share"_a, "n_threads"_a);
+        "least_rows"_a, "least_share"_a, "judge"_a, "n_threads"_a);
   m.def("find_rules", &rules, "rows"_a, "labels"_a, "n_classes"_a, "variables"_a, py::kw_only(),
         "guide"_a, "least"_a, "sizes"_a, "n_threads"_a);
   m.def("micro_classes_from_totals", [](const Totals& first, const Totals& second) {

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc
 
+from protosom._inputs import as_column
 from protosom._types import Doubles, Labels
 
 # Past this, a Pearson residual is marked as notable.
@@ -72,18 +73,7 @@ def cross(
     labels: Labels, external: ArrayLike, weights: Doubles | None, weight_kind: str
 ) -> Crosstab:
     """Cross the labels with `external`, leaving out rows that lack either."""
-    if np.shape(external) != labels.shape:
-        raise ValueError(
-            f"external must have one value for each of the {len(labels)} training "
-            f"rows, got shape {np.shape(external)}"
-        )
-    column = pd.Series(
-        external.to_pandas()
-        if hasattr(external, "to_pandas")
-        else external
-        if hasattr(external, "isna")
-        else np.asarray(external)
-    )
+    column = as_column("external", external, len(labels))
     labels = np.asarray(labels)
     w = np.ones(len(labels)) if weights is None else np.asarray(weights)
     kept = (labels >= 0) & column.notna().to_numpy() & (w > 0)

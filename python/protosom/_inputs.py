@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any, cast
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
@@ -33,15 +34,19 @@ def check_table(estimator: BaseEstimator, X: Table, *, reset: bool) -> Floats:
             f"{type(estimator).__name__} does not take Dask collections here: "
             "pass X.compute() or a sample"
         )
+    X = with_text_names(X)
     if not reset:
         names = getattr(estimator, "feature_names_in_", None)
         if names is not None:
             X = select_columns(X, names)
         elif _is_ready(X) and X.shape[1] == estimator.n_features_in_:
             return cast(Floats, X)
-    table = validate_data(
-        estimator, X, reset=reset, dtype=list(_NATIVE), ensure_all_finite=False
-    )
+    try:
+        table = validate_data(
+            estimator, X, reset=reset, dtype=list(_NATIVE), ensure_all_finite=False
+        )
+    except ValueError as error:
+        raise _name_text_cell(X, error) from None
     if isinstance(X, np.ma.MaskedArray):
         table = np.where(np.ma.getmaskarray(X), np.nan, table)
     return cast(Floats, table)
@@ -74,6 +79,47 @@ def check_row_weights(sample_weight: Any, table: Chunked) -> Chunked:
 
 def _is_ready(X: Table) -> bool:
     return type(X) is np.ndarray and X.ndim == 2 and X.dtype in _NATIVE and X.size > 0
+
+
+def _name_text_cell(X: Table, error: ValueError) -> ValueError:
+    """Add the place to NumPy's complaint about text among numbers."""
+    if "could not convert string" not in str(error) or np.ndim(X) != 2:
+        return error
+    frame = X.to_pandas() if hasattr(X, "to_pandas") else pd.DataFrame(X)
+    for name, column in frame.items():
+        try:
+            require_numbers(name, column)
+        except ValueError as located:
+            return ValueError(f"{located} ({error})")
+    return error
+
+
+def require_numbers(name: object, column: "pd.Series") -> None:
+    words = column.notna() & pd.to_numeric(column, errors="coerce").isna()
+    if words.any():
+        row = int(words.to_numpy().argmax())
+        raise ValueError(
+            f"row {row}, column {name!r} is {column.iloc[row]!r}, not a number"
+        )
+
+
+def as_column(name: str, values: Any, n_rows: int) -> "pd.Series":
+    """Return a label per row, keeping the types and gaps of any kind of sequence."""
+    if hasattr(values, "to_pandas"):
+        values = values.to_pandas()
+    if np.shape(values) != (n_rows,):
+        raise ValueError(
+            f"{name} must have one value for each of the {n_rows} rows, "
+            f"got shape {np.shape(values)}"
+        )
+    return pd.Series(np.asarray(values) if is_lazy(values) else values)
+
+
+def with_text_names(X: Table) -> Table:
+    """Turn a frame's labels, such as years, into names; 0, 1, 2... are positions."""
+    if not isinstance(X, pd.DataFrame) or X.columns.inferred_type == "string":
+        return X
+    return X if X.columns.equals(pd.RangeIndex(X.shape[1])) else X.rename(columns=str)
 
 
 def select_columns(X: Table, names: Sequence[str]) -> Table:

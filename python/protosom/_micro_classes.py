@@ -16,7 +16,7 @@ from protosom._arguments import (
     check_threads,
     check_weights,
 )
-from protosom._inputs import check_table, naming_columns
+from protosom._inputs import as_column, check_table, naming_columns
 from protosom._types import Doubles, Indices, Table
 
 WEIGHT_KINDS = ("sampling", "frequency")
@@ -90,12 +90,7 @@ class MicroClasses:
         table = check_table(recorder, X, reset=True)
         default_names = [f"x{j}" for j in range(table.shape[1])]
         columns = tuple(getattr(recorder, "feature_names_in_", default_names))
-        if np.shape(labels) != (len(table),):
-            raise ValueError(
-                f"labels must have one value for each of the {len(table)} rows, "
-                f"got shape {np.shape(labels)}"
-            )
-        series = pd.Series(np.asarray(labels))
+        series = as_column("labels", labels, len(table))
         labelled = (series.notna() & (series != -1)).to_numpy()
         codes = np.full(len(table), -1)
         codes[labelled], classes = pd.factorize(series[labelled], sort=True)

@@ -1,7 +1,9 @@
 """Rules: what a class's rows have in common, as text, a mask, a query or SQL."""
 
 import math
+import operator
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -18,11 +20,13 @@ class Range:
     variable: Variable
     above: float = -math.inf
     at_most: float = math.inf
-    missing: bool = False  # whether a missing value passes
+    missing: bool = False  # whether a missing value passes,
+    instead: "tuple[Range | Categories, ...]" = ()  # provided that these hold
 
     def __and__(self, other: Self) -> Self:
         return replace(
             self,
+            instead=reduce(_merge, other.instead, self.instead),
             above=max(self.above, other.above),
             at_most=min(self.at_most, other.at_most),
             missing=self.missing and other.missing,
@@ -32,7 +36,10 @@ class Range:
         ends = self.variable.read(table)
         values = sum(ends[1:], ends[0]) / len(ends)
         inside = (values > self.above) & (values <= self.at_most)
-        return inside | np.isnan(values) if self.missing else inside
+        if not self.missing:
+            return inside
+        excused = [condition.mask(table) for condition in self.instead]
+        return inside | reduce(operator.and_, excused, np.isnan(values))
 
     def __str__(self) -> str:
         name = self.variable.name
@@ -45,13 +52,20 @@ class Range:
             text = f"{name} > {above}"
         else:
             text = f"{above} < {name} ≤ {at_most}"
+        if self.missing and self.instead:
+            return f"({text} or missing with {' and '.join(map(str, self.instead))})"
         return (
             f"({text} or missing)" if self.missing and self.variable.has_gaps else text
         )
 
     def code(self, dialect: "Dialect") -> str:
         ends = [dialect.name(column) for column in self.variable.columns]
-        value = ends[0] if len(ends) == 1 else f"({ends[0]} + {ends[1]}) / 2.0"
+        read = (
+            [dialect.as_double.format(end) for end in ends]
+            if self.variable.float32
+            else ends
+        )
+        value = read[0] if len(read) == 1 else f"({read[0]} + {read[1]}) / 2.0"
         bounds = ((">", self.above), ("<=", self.at_most))
         test = dialect.conjunction.join(
             f"{value} {sign} {_number(bound)}"
@@ -60,7 +74,11 @@ class Range:
         )
         if not self.missing:
             return test
-        return dialect.either([test, *map(dialect.is_missing.format, ends)])
+        excuse = [
+            dialect.either(list(map(dialect.is_missing.format, ends))),
+            *(condition.code(dialect) for condition in self.instead),
+        ]
+        return dialect.either([test, dialect.conjunction.join(excuse)])
 
 
 @dataclass(frozen=True)
@@ -142,6 +160,21 @@ class Categories:
 Condition: TypeAlias = Range | Categories
 
 
+def _merge(conditions: tuple[Condition, ...], new: Condition) -> tuple[Condition, ...]:
+    """Add a condition, merged with any on the same variable."""
+    merged = {old.variable: old for old in conditions}
+    old = merged.get(new.variable)
+    merged[new.variable] = new if old is None else old & new  # type: ignore[operator]
+    return tuple(merged.values())
+
+
+def take_empty_rows(conditions: tuple[Condition, ...]) -> bool:
+    """Tell whether a row with no value at all meets the conditions."""
+    return all(
+        c.missing and take_empty_rows(getattr(c, "instead", ())) for c in conditions
+    )
+
+
 class Dialect:
     """How a language spells the parts of a rule: here, `DataFrame.query`."""
 
@@ -150,6 +183,7 @@ class Dialect:
     is_missing, is_known = "{}.isna()", "{}.notna()"
     among, not_among = "{} in [{}]", "({0} not in [{1}] and {0}.notna())"
     quote = "`"
+    as_double = "{}.astype('float64')"  # Or pandas would round the threshold.
 
     def name(self, column: str) -> str:
         return self.quote + column.replace(self.quote, 2 * self.quote) + self.quote
@@ -167,6 +201,7 @@ class Sql(Dialect):
     is_missing, is_known = "{} IS NULL", "{} IS NOT NULL"
     among, not_among = "{} IN ({})", "{} NOT IN ({})"
     quote = '"'
+    as_double = "{}"
 
     def literal(self, level: Level) -> str:
         if isinstance(level, str):
@@ -197,10 +232,7 @@ class Rule:
 
     def narrowed(self, condition: Condition) -> Self:
         """Return this rule and the condition, merged with any on the same variable."""
-        merged = {old.variable: old for old in self.conditions}
-        old = merged.get(condition.variable)
-        merged[condition.variable] = condition if old is None else old & condition  # type: ignore[operator]
-        return replace(self, conditions=tuple(merged.values()))
+        return replace(self, conditions=_merge(self.conditions, condition))
 
     def mask(self, table: Table) -> Mask:
         """Return whether each row of a frame or an array meets the rule."""

@@ -11,7 +11,8 @@ from protosom._source import Source
 from protosom._types import Doubles, Floats, Labels
 from protosom._variables import Variable, for_core
 
-SplitTuple = tuple[int, int, float, bool, list[bool], float]
+StandInTuple = tuple[int, float, bool, list[bool], bool]
+SplitTuple = tuple[int, int, float, bool, list[bool], float, list[StandInTuple]]
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,9 @@ class Split:
     missing_is_yes: bool  # for numbers
     yes_codes: list[bool]  # for categories: each level, then "missing", then "unseen"
     height: float  # the inertia gained, where the tree was grown on inertia
+    # Each is asked if the one before finds its number missing: the four fields from
+    # `variable` on, and whether its "yes" is the split's "no".
+    stand_ins: list[StandInTuple]
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,16 +65,32 @@ class Tree:
 
     def condition(self, split: Split, answer: bool) -> Condition:
         """Return what it takes for a row to give this answer."""
-        variable = self.variables[split.variable]
+        own = (
+            split.variable,
+            split.threshold,
+            split.missing_is_yes,
+            split.yes_codes,
+            False,
+        )
+        instead: tuple[Condition, ...] = ()
+        for question in reversed([own, *split.stand_ins]):
+            instead = (self._condition(question, answer, instead),)
+        return instead[0]
+
+    def _condition(
+        self, question: StandInTuple, answer: bool, instead: tuple[Condition, ...]
+    ) -> Condition:
+        position, threshold, missing_is_yes, yes_codes, is_reversed = question
+        variable, answer = self.variables[position], answer != is_reversed
         if variable.categorical:
-            *levels, missing, unseen = (code == answer for code in split.yes_codes)
+            *levels, missing, unseen = (code == answer for code in yes_codes)
             return Categories(
                 variable, tuple(compress(variable.levels, levels)), missing, unseen
             )
-        missing = split.missing_is_yes == answer
-        if answer:
-            return Range(variable, at_most=split.threshold, missing=missing)
-        return Range(variable, above=split.threshold, missing=missing)
+        above, at_most = (-np.inf, threshold) if answer else (threshold, np.inf)
+        return Range(
+            variable, above, at_most, bool(instead) or missing_is_yes == answer, instead
+        )
 
     def node_rules(self) -> list[Rule]:
         rules = [Rule()]

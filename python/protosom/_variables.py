@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias, cast
 
 import numpy as np
@@ -12,11 +12,18 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
 from protosom._chunks import fold
-from protosom._inputs import check_chunked, check_table, select_columns
+from protosom._inputs import (
+    check_chunked,
+    check_table,
+    require_numbers,
+    select_columns,
+    with_text_names,
+)
 from protosom._types import Doubles, Floats, Mask, Table
 
 Level: TypeAlias = str | bool | int | float
 
+FEW_LEVELS = 20
 MOST_LEVELS = 1000
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "empty"}
 
@@ -31,6 +38,7 @@ class Variable:
     positions: tuple[int, ...]
     levels: tuple[Level, ...] = ()
     has_gaps: bool = False  # in the training rows
+    float32: bool = False  # likewise
 
     @property
     def categorical(self) -> bool:
@@ -53,7 +61,7 @@ class Variable:
         ]
 
     def _codes(self, column: "pd.Series") -> Doubles:
-        codes, values = pd.factorize(column)
+        codes, values = pd.factorize(_with_bins_as_text(column))
         if len(values) and self.levels:
             was_text, is_text = (isinstance(v[0], str) for v in (self.levels, values))
             if was_text != is_text:
@@ -95,6 +103,11 @@ def learn_variables(
             Variable(name, "numeric", (name,), (j,), has_gaps=bool(gaps[j]))
             for j, name in enumerate(names)
         ]
+    dtypes = [source.dtype] * len(names) if frame is None else frame.dtypes
+    found = [
+        replace(variable, float32=str(dtype).lower() == "float32")
+        for variable, dtype in zip(found, dtypes, strict=True)
+    ]
     variables = _pair_up(found, {} if intervals is None else intervals)
     return variables, _assemble(variables, source)
 
@@ -131,7 +144,13 @@ def _as_frame(X: Table) -> pd.DataFrame | None:
         X = X.to_pandas()
     elif isinstance(X, np.ndarray) and X.ndim == 2 and X.dtype.kind == "U":
         X = pd.DataFrame(X)
-    return X if isinstance(X, pd.DataFrame) else None
+    return with_text_names(X) if isinstance(X, pd.DataFrame) else None
+
+
+def _with_bins_as_text(column: "pd.Series") -> "pd.Series":
+    """Have the bins of `pandas.cut` go by their labels."""
+    is_binned = isinstance(getattr(column.dtype, "categories", None), pd.IntervalIndex)
+    return column.cat.rename_categories(str) if is_binned else column
 
 
 def _columns_with_gaps(table: Floats) -> Mask:
@@ -152,6 +171,7 @@ def _plain(value: Level) -> Level:
 def _column(table: Table, name: str, position: int) -> "pd.Series":
     if not hasattr(table, "columns"):
         return pd.Series(np.asarray(table)[:, position], copy=False)
+    table = with_text_names(table)
     if name in table.columns:
         column = table[name]
         return column if isinstance(column, pd.Series) else column.to_pandas()
@@ -164,17 +184,12 @@ def _column(table: Table, name: str, position: int) -> "pd.Series":
 
 def _numbers(name: str, column: "pd.Series") -> Doubles:
     if types.infer_dtype(column) not in _NUMBERS:
-        words = column.notna() & pd.to_numeric(column, errors="coerce").isna()
-        if words.any():
-            row = int(words.to_numpy().argmax())
-            raise ValueError(
-                f"row {row}, column {name!r} is {column.iloc[row]!r}, not a number"
-            )
+        require_numbers(name, column)
     return column.to_numpy(dtype=np.float64, na_value=np.nan)
 
 
 def _describe(name: str, position: int, column: "pd.Series") -> Variable:
-    kind, levels = "numeric", []
+    kind, levels, column = "numeric", [], _with_bins_as_text(column)
     content = types.infer_dtype(column)
     if isinstance(column.dtype, pd.CategoricalDtype):
         kind = "ordinal" if column.dtype.ordered else "nominal"
@@ -186,11 +201,13 @@ def _describe(name: str, position: int, column: "pd.Series") -> Variable:
     elif content.startswith("mixed"):
         _numbers(name, column)  # Names the first cell that is not a number.
         content = "floating"
-    if (
-        isinstance(column.dtype, pd.CategoricalDtype | pd.StringDtype)
-        and column.isna().all()
-    ):
+    if column.isna().all() and kind != "numeric":
         raise ValueError(f"column {name!r} has no observed value to learn from")
+    if kind == "nominal" and len(levels) > max(FEW_LEVELS, 0.9 * column.count()):
+        raise ValueError(
+            f"column {name!r} has {len(levels)} categories in {column.count()} rows, "
+            "so it identifies them: leave it out, or make it the index"
+        )
     if content not in {"string", "boolean", *_NUMBERS}:
         raise ValueError(
             f"column {name!r} holds {content} values: convert them to numbers or text, "
@@ -199,7 +216,7 @@ def _describe(name: str, position: int, column: "pd.Series") -> Variable:
     if len(levels) > MOST_LEVELS:
         raise ValueError(
             f"column {name!r} has {len(levels)} categories, over the limit of "
-            f"{MOST_LEVELS}: leave it out if it identifies rows"
+            f"{MOST_LEVELS}: group them, or leave it out"
         )
     return Variable(
         name, kind, (name,), (position,), tuple(levels), bool(column.hasnans)
@@ -232,6 +249,7 @@ def _pair_up(
             low.columns + high.columns,
             low.positions + high.positions,
             has_gaps=low.has_gaps or high.has_gaps,
+            float32=low.float32 or high.float32,
         )
     return tuple(remaining[j] for j in sorted(remaining))
 

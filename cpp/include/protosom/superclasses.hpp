@@ -16,8 +16,9 @@ enum class Hierarchy {
 };
 
 struct SuperClassOptions {
-  /// 0 chooses: the best silhouette from 2 to 15 classes or, if none reaches 0.25, the count from 3
-  /// to 8 after which the gain in inertia drops most.
+  /// 0 chooses: the best silhouette from 2 to 15 classes. If none reaches 0.25, the most classes
+  /// with clear gaps between them or else the count from 3 to 8 after which the gain in inertia
+  /// drops most.
   Index n_classes = 0;
   Hierarchy hierarchy = Hierarchy::divisive_means;
   LinkageMethod linkage = LinkageMethod::ward;
@@ -27,6 +28,7 @@ struct SuperClassOptions {
   bool contiguous = false;  ///< Keep each class in one piece on the map. Not for divisive.
   Index least_rows = 0;     ///< A floor on every class, in rows,
   double least_share = 0;   ///< or as a share of the weight.
+  bool judge = true;        ///< Find `natural_groups`, which takes longer than all the rest.
 };
 
 struct SuperClasses {
@@ -41,8 +43,7 @@ struct SuperClasses {
   std::vector<double> explained;
   /// Likewise, up to 15: the mean silhouette, 0 for one class.
   std::vector<double> silhouettes;
-  /// Whether some cut has a silhouette of 0.25 and beats Gaussian and uniform clouds of the same
-  /// spread.
+  /// Whether some cut has clear gaps, or a silhouette that no single cloud would reach.
   bool natural_groups = false;
 };
 

@@ -1,4 +1,5 @@
 #pragma once
+#include <cmath>
 #include <vector>
 
 #include "protosom/context.hpp"
@@ -37,10 +38,31 @@ struct Question {
   [[nodiscard]] bool answer(double value) const;
 };
 
+/// A question that is asked instead when a number is missing.
+struct StandIn {
+  Question question;
+  bool reversed = false;  ///< Its "yes" is the split's "no".
+};
+
 struct Split {
   Index node = 0;
   Question question;
-  double height = 0;  ///< The inertia gained, where the tree was grown on inertia.
+  double height = 0;               ///< The inertia gained, where the tree was grown on inertia.
+  std::vector<StandIn> stand_ins;  ///< Each for the one before; the last answers its own gaps.
+
+  /// `read(variable)` gives the row's value of that variable.
+  template <class Read>
+  [[nodiscard]] bool answer(Read read) const {
+    const Question* asked = &question;
+    double value = read(question.variable);
+    bool reversed = false;
+    for (auto next = stand_ins.begin(); next != stand_ins.end() && std::isnan(value); ++next) {
+      asked = &next->question;
+      value = read(asked->variable);
+      reversed = next->reversed;
+    }
+    return asked->answer(value) != reversed;
+  }
 };
 
 /// A binary tree. Node 0 is the root; split s makes nodes 2s + 1 ("yes") and 2s + 2 ("no").

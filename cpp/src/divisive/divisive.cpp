@@ -42,7 +42,7 @@ Tree grow(SortedTable& table, const Space& space, Index n_classes, const Context
   for (Index s = 0; s < n_classes - 1 && !candidates.empty(); ++s) {
     const auto chosen = candidates.extract(next_to_split(candidates));
     const Leaf& leaf = chosen.mapped();
-    tree.splits.push_back({leaf.node, leaf.question, chosen.key() / table.total_weight()});
+    tree.splits.push_back({leaf.node, leaf.question, chosen.key() / table.total_weight(), {}});
     tree.node_labels.resize(2 * s + 3);
     context.report(s + 1, n_classes - 1);
     if (s == n_classes - 2) break;

@@ -39,8 +39,7 @@ SortedTable::SortedTable(const Rows& rows, std::vector<Variable> variables,
                          const Context& context)
     : variables_(variables.empty() ? numeric_variables(rows.width) : std::move(variables)),
       least_size_(floor.least * (1 - 1e-12)),  // A class at the floor passes, however sums round.
-      weighted_(rows.weights != nullptr),
-      from_floats_(rows.is_float) {
+      weighted_(rows.weights != nullptr) {
   check_variables(variables_, rows.width);
   const Index n_kept = std::count(kept.begin(), kept.end(), true);
   require(n_kept > 0, "there is no row of positive weight");
@@ -117,7 +116,7 @@ std::vector<Level> SortedTable::levels(Index variable, Span node) const {
 Question SortedTable::number_question(Index variable, Index position) const {
   const double low = values(variable)[order(variable)[position - 1].row];
   const double high = values(variable)[order(variable)[position].row];
-  const double threshold = threshold_between(low, high, from_floats_);
+  const double threshold = threshold_between(low, high);
   return {variable, threshold, means_[variable] <= threshold, {}};
 }
 
@@ -144,11 +143,11 @@ Question SortedTable::category_question(Index variable, const std::vector<Level>
 
 std::pair<Span, Span> SortedTable::split(Span node, const Question& question,
                                          const Context& context) {
-  Index n_yes = 0;
-  for (Index t = node.begin; t < node.end; ++t) {
-    const Index row = order(question.variable)[t].row;
-    n_yes += answers_[row] = question.answer(values(question.variable)[row]);
-  }
+  const double* asked = values(question.variable);
+  return split_by(node, [&](Index row) { return question.answer(asked[row]); }, context);
+}
+
+std::pair<Span, Span> SortedTable::partition(Span node, Index n_yes, const Context& context) {
   for_chunks(
       context, Chunks(n_variables(), 4.0 * node.size()),
       [&] { return Buffer<Ranked>(node.size() - n_yes + 1); },

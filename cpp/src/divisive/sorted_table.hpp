@@ -54,8 +54,17 @@ class SortedTable {
 
   /// Moves a node's "yes" rows before its "no" rows, and returns the two children.
   std::pair<Span, Span> split(Span node, const Question& question, const Context& context);
+  /// Likewise, by the answer that a function gives for each row.
+  template <class Answer>
+  std::pair<Span, Span> split_by(Span node, Answer answer, const Context& context) {
+    Index n_yes = 0;
+    for (Index t = node.begin; t < node.end; ++t)
+      n_yes += answers_[order(0)[t].row] = answer(order(0)[t].row);
+    return partition(node, n_yes, context);
+  }
 
  private:
+  std::pair<Span, Span> partition(Span node, Index n_yes, const Context& context);
   void read_values(const Rows& rows, const Context& context);
   void fill_and_sort(Index variable, Ranked* scratch);
 
@@ -70,7 +79,6 @@ class SortedTable {
   double total_weight_ = 0;
   double least_size_;
   bool weighted_;
-  bool from_floats_;
 };
 
 /// The orders whose prefixes are the questions on `count` ordered levels. If the last one stands

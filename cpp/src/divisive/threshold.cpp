@@ -6,12 +6,11 @@
 
 namespace protosom {
 
-double threshold_between(double low, double high, bool for_floats) {
+double threshold_between(double low, double high) {
   const double quarter = (high - low) / 4;
   const double middle = low + 2 * quarter;
   const auto separates = [&](double t) {
-    return t >= low + quarter && t <= high - quarter && t < high &&
-           !(for_floats && static_cast<float>(t) >= high);
+    return t >= low + quarter && t <= high - quarter && t < high;
   };
   if (separates(0)) return 0;
   for (int decimals = 0; decimals < 17; ++decimals) {

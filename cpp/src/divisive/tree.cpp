@@ -71,14 +71,16 @@ std::vector<Label> apply_tree(const Tree& tree, const Rows& rows, bool skip_empt
                               const Context& context) {
   require_table(rows);
   check_variables(tree.variables, rows.width);
-  for (const Split& split : tree.splits) check_question(tree, split.question);
+  for (const Split& split : tree.splits) {
+    check_question(tree, split.question);
+    for (const StandIn& stand_in : split.stand_ins) check_question(tree, stand_in.question);
+  }
   const std::vector<Index> split_of = splits_by_node(tree);
   const auto classify = [&](const double* row) {
     Index node = 0;
-    for (Index s = split_of[0]; s != kLeaf; s = split_of[node]) {
-      const Question& question = tree.splits[s].question;
-      node = 2 * s + 2 - question.answer(tree.variables[question.variable].read(row));
-    }
+    for (Index s = split_of[0]; s != kLeaf; s = split_of[node])
+      node =
+          2 * s + 2 - tree.splits[s].answer([&](Index v) { return tree.variables[v].read(row); });
     return tree.node_labels[node];
   };
 

@@ -3,7 +3,9 @@
 #include <cmath>
 
 #include "protosom/accumulate.hpp"
+#include "protosom/divisive.hpp"
 #include "simd/products.hpp"
+#include "superclasses/hierarchy.hpp"
 #include "support/parallel.hpp"
 #include "support/random.hpp"
 
@@ -11,11 +13,12 @@ namespace protosom {
 namespace {
 
 constexpr double kWeakSilhouette = 0.25;
+constexpr double kWeakGap = 3;  // Cutting off a long tail gives a high silhouette, but no such gap.
 // In few dimensions even one cloud has silhouettes of 0.3 to 0.6: groups must beat it.
 constexpr double kLeadOverCloud = 0.03;
-constexpr Index kMostCloudPoints = 400;
+constexpr Index kFewestCloudPoints = 30;
+constexpr Index kMostCloudPoints = 300;
 constexpr int kClouds = 3;
-constexpr Index kUnitsAtOnce = 64;
 
 Rows weighted_means(const Units& units) {
   Rows rows(units.means);
@@ -33,41 +36,48 @@ double mean_variance(const Units& units) {
          total(units.weights);
 }
 
-// One unit's silhouette, given its weighted distances to the rows of each unit, its own included.
-double silhouette_of(Index unit, const double* weighted_distances, double own_row,
-                     const Partition& labels, const std::vector<double>& class_weights) {
-  double sums[kMostAutoClasses] = {};
-  for (std::size_t other = 0; other < labels.size(); ++other)
-    sums[labels[other]] += weighted_distances[other];
-  const Label own = labels[unit];
-  const double companions = class_weights[own] - own_row;
-  if (companions <= 1e-9 * class_weights[own]) return 0;
-  const double within = sums[own] / companions;
-  double nearest_other = kInfinity;
-  for (Label c = 0; c < static_cast<Label>(class_weights.size()); ++c)
-    if (c != own) nearest_other = std::min(nearest_other, sums[c] / class_weights[c]);
-  return nearest_other == within ? 0 : (nearest_other - within) / std::max(nearest_other, within);
+double largest(const std::vector<double>& values) {
+  return *std::max_element(values.begin(), values.end());
 }
 
-double best_ward_silhouette(const Units& units, const Context& context) {
+struct Best {
+  double silhouette = 0;
+  double gap = 0;
+};
+
+// Over the cuts of Ward's and the divisive hierarchy. Other linkages do well by peeling off
+// outliers.
+Best best_of_cuts(const Units& units, const Context& context) {
+  const Rows rows = weighted_means(units);
   LinkageOptions ward;
   ward.method = LinkageMethod::ward;
-  const Matrix tree = linkage(weighted_means(units), ward, context);
-  std::vector<Partition> partitions;
+  const Matrix merges = linkage(rows, ward, context);
+  std::vector<Partition> by_ward;
   for (Index k = 1; k <= std::min(kMostAutoClasses, units.count()); ++k)
-    partitions.push_back(cut(tree, k));
-  const auto scores = silhouettes(units, partitions, context);
-  return *std::max_element(scores.begin(), scores.end());
+    by_ward.push_back(cut(merges, k));
+  const Tree tree = divide(rows, {kMostAutoClasses, false, {}, {}}, context).tree;
+
+  Best best;
+  for (const auto& partitions : {by_ward, cuts_of(tree, rows, context)}) {
+    const Separations found = measure_separations(units, partitions, context);
+    best = {std::max(best.silhouette, largest(found.silhouettes)),
+            std::max(best.gap, largest(found.gaps))};
+  }
+  return best;
 }
 
-// Units at the origin, as large and as blurred as the given ones.
+// Units at the origin, with as many rows in all and as blurred as the given ones.
 Units empty_cloud(const Units& units) {
-  const Index count = std::min(units.count(), kMostCloudPoints);
+  const Index width = units.means.cols;
+  const double size = total(units.sizes);
+  const auto count = std::clamp(units.count(), kFewestCloudPoints, kMostCloudPoints);
+  const double variance = mean_variance(units);
   return {{},
           std::vector<double>(count, 1),
-          std::vector<double>(count, total(units.sizes) / units.count()),
-          std::vector<double>(count, mean_variance(units)),
-          Matrix(count, units.means.cols)};
+          std::vector<double>(count, size / count),
+          std::vector<double>(count, variance),
+          Matrix(count, width, variance / width),
+          Matrix(count, width)};
 }
 
 // A sum of many random multiples of the deviations is Gaussian, with their covariance.
@@ -119,50 +129,15 @@ std::vector<double> explained_inertias(const Units& units,
   return shares;
 }
 
-std::vector<double> silhouettes(const Units& units, const std::vector<Partition>& partitions,
-                                const Context& context) {
-  const Index count = units.count();
-  const Index n_cuts = std::min<Index>(kMostAutoClasses, partitions.size());
-  std::vector<std::vector<double>> class_weights;
-  for (Index k = 0; k < n_cuts; ++k) {
-    class_weights.emplace_back(k + 1);
-    for (Index u = 0; u < count; ++u) class_weights[k][partitions[k][u]] += units.weights[u];
-  }
-
-  const auto add_units = [&](Span span, Matrix& lines, Sums& part) {
-    distances(Rows(units.means[span.begin], span.size(), units.means.cols), units.means,
-              Metric::euclidean, lines[0], {1, {}, {}});
-    for (Index u = span.begin; u < span.end; ++u) {
-      double* line = lines[u - span.begin];
-      for (Index o = 0; o < count; ++o)
-        line[o] =
-            units.weights[o] * std::sqrt(square(line[o]) + units.variances[u] + units.variances[o]);
-      // A row is compared with the other rows of its unit, not with itself.
-      const double own_share = std::min(1.0, 1 / units.sizes[u]);
-      line[u] *= std::sqrt(1 - own_share);
-      for (Index k = 1; k < n_cuts; ++k)
-        part.values[k] += units.weights[u] * silhouette_of(u, line, own_share * units.weights[u],
-                                                           partitions[k], class_weights[k]);
-    }
-  };
-  Sums sums = fold_chunks(
-      context, Chunks(count, count * (units.means.cols / 4.0 + 4 * n_cuts), kUnitsAtOnce),
-      [&] { return Sums(n_cuts); }, [&] { return Matrix(kUnitsAtOnce, count); },
-      [&](Span span, Matrix& lines, Sums& part) {
-        for (Index first = span.begin; first < span.end; first += kUnitsAtOnce)
-          add_units({first, std::min(span.end, first + kUnitsAtOnce)}, lines, part);
-      });
-  for (double& sum : sums.values) sum /= class_weights[0][0];
-  return sums.values;
-}
-
-Index choose_class_count(const std::vector<double>& silhouettes,
-                         const std::vector<double>& explained) {
+Index choose_class_count(const Separations& separations, const std::vector<double>& explained) {
+  const auto& [silhouettes, gaps] = separations;
   const auto n_cuts = static_cast<Index>(silhouettes.size());
   if (n_cuts == 1) return 1;
   const auto best = std::max_element(silhouettes.begin() + 1, silhouettes.end());
   Index chosen = best - silhouettes.begin() + 1;
   if (*best >= kWeakSilhouette) return chosen;
+  for (Index k = n_cuts; k > 1; --k)
+    if (gaps[k - 1] >= kClearGap) return k;
   const auto gain = [&](Index k) { return std::max(1e-12, explained[k - 1] - explained[k - 2]); };
   double steepest = 0;
   for (Index k = 3; k <= 8 && k < n_cuts; ++k) {
@@ -173,15 +148,16 @@ Index choose_class_count(const std::vector<double>& silhouettes,
   return chosen;
 }
 
-bool has_natural_groups(const Units& units, double other_silhouette, const Context& context) {
-  const double best = std::max(other_silhouette, best_ward_silhouette(units, context));
-  if (best < kWeakSilhouette) return false;
+bool has_natural_groups(const Units& units, const Context& context) {
+  const auto [best, gap] = best_of_cuts(units, context);
+  if (gap >= kClearGap) return true;
+  if (best < kWeakSilhouette || gap < kWeakGap) return false;
   Random random(0);
   const Columns columns = describe_columns(weighted_means(units));
   for (const auto draw : {gaussian_cloud, uniform_cloud}) {
     double by_chance = 0;
     for (int c = 0; c < kClouds; ++c)
-      by_chance += best_ward_silhouette(draw(units, columns, random), context) / kClouds;
+      by_chance += best_of_cuts(draw(units, columns, random), context).silhouette / kClouds;
     if (best < by_chance + kLeadOverCloud) return false;
   }
   return true;

@@ -110,6 +110,13 @@ Tree pruned(const Tree& tree, Index n_classes) {
   return top;
 }
 
+std::vector<Partition> cuts_of(const Tree& tree, const Rows& rows, const Context& context) {
+  std::vector<Partition> partitions;
+  for (Index k = 1; k <= static_cast<Index>(tree.splits.size()) + 1; ++k)
+    partitions.push_back(apply_tree(pruned(tree, k), rows, false, context));
+  return partitions;
+}
+
 UnitHierarchy divide_units(const UnitMap& map, const SuperClassOptions& options, Index most_classes,
                            const Context& context) {
   const UnitFloor floor(map, options);
@@ -121,10 +128,8 @@ UnitHierarchy divide_units(const UnitMap& map, const SuperClassOptions& options,
     divisive.variables.push_back({VariableKind::interval, j, 0});
   const Rows rows = weighted(points, map.units, options);
 
-  UnitHierarchy hierarchy{{}, divide(rows, divisive, context).tree, {}};
-  for (Index k = 1; k <= static_cast<Index>(hierarchy.tree.splits.size()) + 1; ++k)
-    hierarchy.partitions.push_back(apply_tree(pruned(hierarchy.tree, k), rows, false, context));
-  return hierarchy;
+  const Tree tree = divide(rows, divisive, context).tree;
+  return {cuts_of(tree, rows, context), tree, {}};
 }
 
 UnitHierarchy merge_units(const UnitMap& map, const SuperClassOptions& options, Index most_classes,

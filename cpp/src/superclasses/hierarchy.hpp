@@ -25,4 +25,8 @@ struct UnitMap {
 /// The first splits of a tree from divide_units(), its leaves labelled as in its partitions.
 [[nodiscard]] Tree pruned(const Tree& tree, Index n_classes);
 
+/// The partitions of the rows by the first 0, 1, ... splits of a tree.
+[[nodiscard]] std::vector<Partition> cuts_of(const Tree& tree, const Rows& rows,
+                                             const Context& context);
+
 }  // namespace protosom

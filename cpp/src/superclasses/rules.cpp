@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "divisive/tree.hpp"
-#include "superclasses/separate.hpp"
+#include "superclasses/stand_ins.hpp"
 #include "support/borrowed.hpp"
 #include "support/check.hpp"
 
@@ -57,9 +57,10 @@ struct Candidate {
 
 class Grower {
  public:
-  Grower(SortedTable table, const std::vector<Member>& members,
+  Grower(SortedTable table, const Rows& rows, const std::vector<Member>& members,
          const std::vector<double>& class_weights, const Guide& guide, const Context& context)
       : table_(std::move(table)),
+        rows_(rows),
         members_(members),
         class_weights_(class_weights),
         guide_(guide),
@@ -97,29 +98,42 @@ class Grower {
 
   bool split(const Branch& branch, const std::vector<std::vector<Label>>& lineups, Span variables,
              Index guide_split) {
+    const Teams teams = teams_of(lineups);
+    const auto found = separate(table_, branch.span, members_, teams, variables, context_);
+    if (!found) return false;
+    std::vector<std::vector<Label>> sides(2);
+    for (const Label label : branch.classes)
+      sides[found->yes_teams[teams.of_class[label]] ? 0 : 1].push_back(label);
+
+    const GappedTable gapped{table_, rows_};
+    Split made{branch.node, found->question, 0, {}};
+    add_stand_ins(made, gapped, branch.span, members_, teams_of(sides), context_);
+    const auto [yes_rows, no_rows] =
+        made.stand_ins.empty()
+            ? table_.split(branch.span, made.question, context_)
+            : table_.split_by(
+                  branch.span, [&](Index row) { return gapped.answer(made, row); }, context_);
+    Tree& tree = grown_.rules.tree;
+    tree.splits.push_back(std::move(made));
+    for (const int side : {0, 1}) {
+      const Index guide_node = guide_split == kUnguided
+                                   ? kUnguided
+                                   : 2 * guide_split + 1 + teams.of_class[sides[side][0]];
+      open_.push_back({static_cast<Index>(tree.node_labels.size()), side == 0 ? yes_rows : no_rows,
+                       sides[side], guide_node});
+      tree.node_labels.push_back(kNoLabel);
+    }
+    return true;
+  }
+
+  [[nodiscard]] Teams teams_of(const std::vector<std::vector<Label>>& lineups) const {
     Teams teams{std::vector<Index>(class_weights_.size(), Teams::kNone), {}};
     for (const auto& lineup : lineups) {
       for (const Label label : lineup)
         teams.of_class[label] = static_cast<Index>(teams.n_classes.size());
       teams.n_classes.push_back(static_cast<Index>(lineup.size()));
     }
-    const auto found = separate(table_, branch.span, members_, teams, variables, context_);
-    if (!found) return false;
-
-    Tree& tree = grown_.rules.tree;
-    tree.splits.push_back({branch.node, found->question, 0});
-    const auto [yes_rows, no_rows] = table_.split(branch.span, found->question, context_);
-    for (const bool yes : {true, false}) {
-      Branch child{
-          static_cast<Index>(tree.node_labels.size()), yes ? yes_rows : no_rows, {}, kUnguided};
-      for (const Label label : branch.classes)
-        if (found->yes_teams[teams.of_class[label]] == yes) child.classes.push_back(label);
-      if (guide_split != kUnguided)
-        child.guide_node = 2 * guide_split + 1 + teams.of_class[child.classes[0]];
-      tree.node_labels.push_back(kNoLabel);
-      open_.push_back(std::move(child));
-    }
-    return true;
+    return teams;
   }
 
   void close(const Branch& leaf) {
@@ -134,6 +148,7 @@ class Grower {
   }
 
   SortedTable table_;
+  const Rows& rows_;
   const std::vector<Member>& members_;
   const std::vector<double>& class_weights_;
   const Guide& guide_;
@@ -170,7 +185,8 @@ Rules find_rules(const Rows& rows, const Label* labels, Index n_classes, const R
     }
     for (const bool guided : {true, false}) {
       if (guided && !options.guide) continue;
-      Candidate candidate = Grower(table, members, class_weights, guide, context).grow(guided);
+      Candidate candidate =
+          Grower(table, rows, members, class_weights, guide, context).grow(guided);
       if (!best || candidate.score > best->score + 1e-9) best = std::move(candidate);
     }
   }

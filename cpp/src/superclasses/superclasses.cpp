@@ -63,11 +63,11 @@ SuperClasses join_units(const MicroClasses& micro, MatrixView prototypes, const 
 
   SuperClasses classes;
   classes.explained = explained_inertias(units, hierarchy.partitions);
-  classes.silhouettes = silhouettes(units, hierarchy.partitions, context);
-  const double best = *std::max_element(classes.silhouettes.begin(), classes.silhouettes.end());
-  classes.natural_groups = has_natural_groups(units, divisive ? best : 0, context);
+  const Separations separations = measure_separations(units, hierarchy.partitions, context);
+  classes.silhouettes = separations.silhouettes;
+  classes.natural_groups = options.judge && has_natural_groups(units, context);
   classes.n_classes = options.n_classes == 0
-                          ? choose_class_count(classes.silhouettes, classes.explained)
+                          ? choose_class_count(separations, classes.explained)
                           : std::min<Index>(options.n_classes, hierarchy.partitions.size());
 
   const Partition& labels = hierarchy.partitions[classes.n_classes - 1];

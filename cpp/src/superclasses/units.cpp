@@ -12,14 +12,15 @@ Units occupied_units(const MicroClasses& micro, MatrixView prototypes, bool freq
   Units units;
   for (Index k = 0; k < prototypes.rows; ++k)
     if (micro.weights[k] > 0) units.ids.push_back(k);
-  units.means = Matrix(static_cast<Index>(units.ids.size()), prototypes.cols);
+  units.means = units.column_variances =
+      Matrix(static_cast<Index>(units.ids.size()), prototypes.cols);
   for (Index u = 0; u < units.count(); ++u) {
     const Index k = units.ids[u];
     double variance = 0;
     for (Index j = 0; j < prototypes.cols; ++j) {
       const bool observed = micro.observed[k][j] > 0;
       units.means[u][j] = observed ? micro.means[k][j] : prototypes[k][j];
-      if (observed) variance += micro.variances[k][j];
+      if (observed) variance += units.column_variances[u][j] = micro.variances[k][j];
     }
     units.weights.push_back(micro.weights[k]);
     units.sizes.push_back(frequency_weights ? micro.weights[k]

@@ -9,7 +9,8 @@ struct Units {
   std::vector<double> weights;
   std::vector<double> sizes;      ///< How many observations each stands on: rows, or frequencies.
   std::vector<double> variances;  ///< Within each, summed over the columns.
-  Matrix means;                   ///< The prototype stands in for a column that was never observed.
+  Matrix column_variances;
+  Matrix means;  ///< The prototype stands in for a column that was never observed.
 
   [[nodiscard]] Index count() const { return means.rows; }
 };

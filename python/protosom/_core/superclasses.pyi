@@ -38,6 +38,7 @@ def join_units(
     contiguous: bool,
     least_rows: int,
     least_share: float,
+    judge: bool,
     n_threads: int,
 ) -> Joined: ...
 def find_rules(

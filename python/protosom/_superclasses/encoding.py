@@ -40,7 +40,7 @@ class Encoding:
     ) -> Self:
         numeric = [variable.name for variable in variables if not variable.categorical]
         by_name: Mapping[str, Any] = (
-            transformation
+            {str(name): chosen for name, chosen in transformation.items()}
             if isinstance(transformation, Mapping)
             else dict.fromkeys(numeric, transformation)
         )
@@ -128,6 +128,9 @@ class Encoding:
         with m categories weighs as much as m - 1 standardised numbers.
         """
         means, variances = columns["means"][0], columns["variances"][0]
+        if np.isnan(means).any():
+            name = self.variables[self.owners[np.isnan(means).argmax()]].name
+            raise ValueError(f"column {name!r} has no observed value to learn from")
         is_indicator = np.array([v.categorical for v in self.variables])[self.owners]
         varies = columns["highs"][0] > columns["lows"][0]
         if standardise and (faint := varies & (variances < 1e-280)).any():

@@ -7,7 +7,7 @@ import numpy as np
 from protosom import _core
 from protosom._chunks import take
 from protosom._labels import cross_labels, look_up
-from protosom._rules import Rule
+from protosom._rules import Rule, take_empty_rows
 from protosom._som import SOM
 from protosom._source import Sample
 from protosom._superclasses.training import Training
@@ -25,7 +25,9 @@ class Partition:
     agreement: float
 
 
-def join_units(training: Training, som: SOM) -> "_core.superclasses.Joined":
+def join_units(
+    training: Training, som: SOM, *, judge: bool = True
+) -> "_core.superclasses.Joined":
     settings = training.settings
     micro = training.statistics(
         training.units,
@@ -46,6 +48,7 @@ def join_units(training: Training, som: SOM) -> "_core.superclasses.Joined":
         contiguous=settings.contiguous,
         least_rows=settings.least_rows,
         least_share=settings.least_share,
+        judge=judge,
         n_threads=settings.n_threads,
     )
 
@@ -144,7 +147,7 @@ def _leaf_rules(tree: Tree, leaves: Indices, *, approximate: bool) -> list[Rule]
     # A row with no value has no class, so the rule that would take it must refuse it.
     return [
         replace(rule, needs_value_in=tree.variables)
-        if all(condition.missing for condition in rule.conditions)
+        if take_empty_rows(rule.conditions)
         else rule
         for rule in rules
     ]

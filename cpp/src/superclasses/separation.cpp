@@ -1,0 +1,148 @@
+#include "superclasses/separation.hpp"
+
+#include <cmath>
+
+#include "support/parallel.hpp"
+
+namespace protosom {
+namespace {
+
+constexpr Index kUnitsAtOnce = 64;
+constexpr double kFewRows = 10;
+constexpr double kStrayShare = 0.02;
+
+struct Class {
+  std::vector<Index> members;
+  std::vector<double> mean;
+  double weight = 0;
+  double size = 0;
+  bool stray = false;
+};
+
+std::vector<Class> classes_of(const Units& units, const Partition& labels, Index n_classes) {
+  std::vector<Class> classes(n_classes, {{}, std::vector<double>(units.means.cols)});
+  double total = 0;
+  for (Index u = 0; u < units.count(); ++u) {
+    Class& own = classes[labels[u]];
+    own.members.push_back(u);
+    own.weight += units.weights[u];
+    own.size += units.sizes[u];
+    total += units.weights[u];
+    for (Index j = 0; j < units.means.cols; ++j)
+      own.mean[j] += units.weights[u] / own.weight * (units.means[u][j] - own.mean[j]);
+  }
+  for (Class& each : classes)
+    each.stray = each.size < kFewRows && each.weight < kStrayShare * total;
+  return classes;
+}
+
+// One unit's silhouette, given its weighted distances to the rows of each unit, its own included.
+double silhouette_of(Index unit, const double* weighted_distances, double own_row,
+                     const Partition& labels, const std::vector<Class>& classes) {
+  double sums[kMostAutoClasses] = {};
+  for (std::size_t other = 0; other < labels.size(); ++other)
+    sums[labels[other]] += weighted_distances[other];
+  const Label own = labels[unit];
+  const double companions = classes[own].weight - own_row;
+  if (classes[own].stray || companions <= 1e-9 * classes[own].weight) return 0;
+  const double within = sums[own] / companions;
+  double outside = kInfinity;
+  for (Label c = 0; c < static_cast<Label>(classes.size()); ++c)
+    if (c != own && !classes[c].stray) outside = std::min(outside, sums[c] / classes[c].weight);
+  return outside == within || outside == kInfinity ? 0
+                                                   : (outside - within) / std::max(outside, within);
+}
+
+std::vector<double> silhouettes(const Units& units, const std::vector<Partition>& partitions,
+                                const std::vector<std::vector<Class>>& cuts,
+                                const Context& context) {
+  const Index count = units.count();
+  const auto n_cuts = static_cast<Index>(cuts.size());
+  const auto add_units = [&](Span span, Matrix& lines, Sums& part) {
+    distances(Rows(units.means[span.begin], span.size(), units.means.cols), units.means,
+              Metric::euclidean, lines[0], {1, {}, {}});
+    for (Index u = span.begin; u < span.end; ++u) {
+      double* line = lines[u - span.begin];
+      for (Index o = 0; o < count; ++o)
+        line[o] =
+            units.weights[o] * std::sqrt(square(line[o]) + units.variances[u] + units.variances[o]);
+      // A row is compared with the other rows of its unit, not with itself.
+      const double own_share = std::min(1.0, 1 / units.sizes[u]);
+      line[u] *= std::sqrt(1 - own_share);
+      for (Index k = 1; k < n_cuts; ++k)
+        part.values[k] += units.weights[u] * silhouette_of(u, line, own_share * units.weights[u],
+                                                           partitions[k], cuts[k]);
+    }
+  };
+  Sums sums = fold_chunks(
+      context, Chunks(count, count * (units.means.cols / 4.0 + 4 * n_cuts), kUnitsAtOnce),
+      [&] { return Sums(n_cuts); }, [&] { return Matrix(kUnitsAtOnce, count); },
+      [&](Span span, Matrix& lines, Sums& part) {
+        for (Index first = span.begin; first < span.end; first += kUnitsAtOnce)
+          add_units({first, std::min(span.end, first + kUnitsAtOnce)}, lines, part);
+      });
+  for (double& sum : sums.values) sum /= cuts[0][0].weight;
+  return sums.values;
+}
+
+struct Spread {
+  double along = 0;  // The variance along an axis of length 1.
+  double total = 0;
+};
+
+Spread spread_of(const Units& units, const Class& group, const std::vector<double>& axis) {
+  Spread spread;
+  for (const Index u : group.members) {
+    const double share = units.weights[u] / group.weight;
+    double position = 0;
+    for (Index j = 0; j < units.means.cols; ++j) {
+      const double deviation = units.means[u][j] - group.mean[j];
+      position += deviation * axis[j];
+      spread.along += share * units.column_variances[u][j] * square(axis[j]);
+      spread.total += share * (units.column_variances[u][j] + square(deviation));
+    }
+    spread.along += share * square(position);
+  }
+  return spread;
+}
+
+double gap_between(const Units& units, const Class& a, const Class& b) {
+  std::vector<double> axis(a.mean.size());
+  std::transform(a.mean.begin(), a.mean.end(), b.mean.begin(), axis.begin(), std::minus<>());
+  const double distance =
+      std::sqrt(std::inner_product(axis.begin(), axis.end(), axis.begin(), 0.0));
+  if (distance == 0) return 0;
+  for (double& entry : axis) entry /= distance;
+  const Spread of_a = spread_of(units, a, axis);
+  const Spread of_b = spread_of(units, b, axis);
+  const double gap = distance / std::sqrt((of_a.along + of_b.along) / 2);
+  // With few rows, or many columns, any two sets of rows have a line that parts them.
+  const double by_chance = of_a.total / a.size + of_b.total / b.size;
+  const bool proven = std::min(a.size, b.size) >= kFewRows && square(distance) > 10 * by_chance;
+  return proven ? gap : std::min(gap, 0.9 * kClearGap);
+}
+
+double least_gap(const Units& units, const std::vector<Class>& classes) {
+  std::optional<double> least;
+  for (auto a = classes.begin(); a != classes.end(); ++a)
+    for (auto b = classes.begin(); b != a; ++b)
+      if (!a->stray && !b->stray)
+        least = std::min(least.value_or(kInfinity), gap_between(units, *a, *b));
+  return least.value_or(0);
+}
+
+}  // namespace
+
+Separations measure_separations(const Units& units, const std::vector<Partition>& partitions,
+                                const Context& context) {
+  const Index n_cuts = std::min<Index>(kMostAutoClasses, partitions.size());
+  std::vector<std::vector<Class>> cuts;
+  for (Index k = 1; k <= n_cuts; ++k) cuts.push_back(classes_of(units, partitions[k - 1], k));
+  Separations measured{silhouettes(units, partitions, cuts, context), std::vector<double>(n_cuts)};
+  for_chunks(context, Chunks(n_cuts, 30.0 * units.means.values.size()), [&](Span span) {
+    for (Index k = span.begin; k < span.end; ++k) measured.gaps[k] = least_gap(units, cuts[k]);
+  });
+  return measured;
+}
+
+}  // namespace protosom
