@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from protosom import datasets as datasets
+    from protosom import plot as plot
     from protosom import quality as quality
     from protosom._agglomerative import (
         AgglomerativeClustering as AgglomerativeClustering,
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from protosom._tables import read_table as read_table
 
 # Importing scikit-learn takes most of a second, so each name is loaded on first use.
-_SUBMODULES = ["datasets", "quality"]
+_SUBMODULES = ["datasets", "plot", "quality"]
 _HOMES = {
     "AgglomerativeClustering": "_agglomerative",
     "DivisiveClustering": "_divisive",

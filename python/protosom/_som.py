@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import (
-    BaseEstimator,
     ClassNamePrefixFeaturesOutMixin,
     TransformerMixin,
 )
@@ -23,6 +22,7 @@ from protosom._arguments import (
     check_threads,
     draw_seed,
 )
+from protosom._display import NotebookMixin
 from protosom._grid import Grid
 from protosom._inputs import (
     check_chunked,
@@ -35,7 +35,7 @@ from protosom._source import Remote, Source
 from protosom._types import Doubles, Floats, Labels, RandomState, Table
 
 
-class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NotebookMixin):
     """A Kohonen map: prototypes on a grid, neighbours on which are alike.
 
     Columns are used as they come, so scale them first if their units differ. NaN is

@@ -55,7 +55,7 @@ def refit_classes(
         resample.weights,
         _settings_for(model, resampler, resample),
     )
-    partition = classify_rows(training, join_units(training, som))
+    partition = classify_rows(training, join_units(training, som, judge=False))
     encoding = training.encoding
     shared, _ = cross_labels(
         np.asarray(model.labels_)[resample.rows],

@@ -32,7 +32,8 @@ def overview(model: "SuperClasses") -> list[str]:
     classes = counted(model.n_classes_, "class", "classes")
     variables = counted(len(model.tree_.variables), "variable", "variables")
     height, width = model.som_.grid_.shape
-    agreeing = f"{model.rule_agreement_:.0%} of the rows"
+    counting = "rows" if model.sample_weight_ is None else "weight"
+    agreeing = f"{model.rule_agreement_:.0%} of the {counting}"
     sentences = [
         f"{classes} of {counted(n_rows, 'row', 'rows')} and {variables}, from a "
         f"{height}×{width} map by the {model.method.replace('_', ' ')} method.",
