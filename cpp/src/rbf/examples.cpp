@@ -33,8 +33,9 @@ bool precedes(const Matrix& matrix, Index a, Index b) {
 std::vector<std::vector<Index>> group_equal_rows(const Matrix& matrix, Index count) {
   std::vector<Index> order(count);
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](Index a, Index b) { return precedes(matrix, a, b); });
+  std::sort(order.begin(), order.end(), [&](Index a, Index b) {
+    return a < b ? !precedes(matrix, b, a) : precedes(matrix, a, b);
+  });
   std::vector<std::vector<Index>> groups;
   for (const Index row : order) {
     if (groups.empty() || precedes(matrix, groups.back()[0], row)) groups.emplace_back();

@@ -26,13 +26,26 @@ std::vector<Index> draw_uniformly(const Rows& rows, Index count, Random& random)
 std::vector<std::vector<Index>> find_cases(const Sample& sample) {
   std::vector<std::vector<Index>> groups = group_equal_rows(sample.x, sample.count());
   for (std::vector<Index>& group : groups)
-    std::stable_sort(group.begin(), group.end(),
-                     [&](Index a, Index b) { return precedes(sample.y, a, b); });
+    std::sort(group.begin(), group.end(),
+              [&](Index a, Index b) { return precedes(sample.y, a, b); });
   if (static_cast<Index>(groups.size()) * kRepeatsOfDiscreteRows > sample.count()) return groups;
   std::vector<std::vector<Index>> singles;
   for (const std::vector<Index>& group : groups)
     for (const Index row : group) singles.push_back({row});
   return singles;
+}
+
+// Cases with equal targets keep their order.
+std::vector<std::vector<Index>> sort_by_target(const std::vector<std::vector<Index>>& cases,
+                                               const Sample& sample) {
+  std::vector<Index> firsts;
+  firsts.reserve(cases.size());
+  for (const std::vector<Index>& rows : cases) firsts.push_back(rows[0]);
+  const Matrix targets = gather_rows(Rows(sample.y), firsts);
+  std::vector<std::vector<Index>> sorted;
+  for (const std::vector<Index>& group : group_equal_rows(targets, targets.rows))
+    for (const Index c : group) sorted.push_back(cases[c]);
+  return sorted;
 }
 
 }  // namespace
@@ -41,8 +54,7 @@ Folds deal_folds(const Examples& examples, Index most_rows, Random& random) {
   const Sample sample(examples, draw_uniformly(examples.x, most_rows, random));
   std::vector<std::vector<Index>> cases = find_cases(sample);
   random.shuffle(cases);
-  std::stable_sort(cases.begin(), cases.end(),
-                   [&](const auto& a, const auto& b) { return precedes(sample.y, a[0], b[0]); });
+  cases = sort_by_target(cases, sample);
 
   const auto n_cases = static_cast<Index>(cases.size());
   Folds dealt{{},

@@ -69,7 +69,8 @@ Rehearsal::Trace Rehearsal::trace(Index fold, const Recipe& recipe, const std::v
     trace.outputs = outputs_at(sizes[s]);
     trace.errors.push_back(mean_squared_error(held_out, trace.outputs));
     if (trace.errors[s] < trace.errors[best] * (1 - kWorthMore)) best = s;
-    if (sizes[s] >= 2 * sizes[best] + kPatience) break;
+    // Prototypes placed without regard to the error may do nothing until there are enough.
+    if (greedy && sizes[s] >= 2 * sizes[best] + kPatience) break;
   }
   trace.errors.resize(sizes.size(), trace.errors.back());
   return trace;

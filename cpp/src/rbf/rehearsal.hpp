@@ -19,7 +19,7 @@ class Rehearsal {
  public:
   Rehearsal(const Problem& problem, const std::vector<Fold>& folds, const Context& context);
 
-  /// Tries `sizes`, which increase, until more prototypes have clearly stopped helping.
+  /// Tries `sizes`, which increase. Greedy growth ends once it has clearly stopped helping.
   [[nodiscard]] Score score(const Recipe& recipe, const std::vector<Index>& sizes);
 
   /// The temperature whose probabilities have the least log-loss, for one-hot targets.

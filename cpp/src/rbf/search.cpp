@@ -8,9 +8,9 @@ namespace protosom {
 namespace {
 
 constexpr Index kSampleRows = 2000;
-constexpr Index kLargestTried = 200;
+constexpr Index kLargestOnWalk = 200;  // Enough to rank spreads and ridges.
 constexpr double kLargestShareOfCases = 0.6;
-constexpr Index kLargestChosen = 400;  // For tables larger than the sample.
+constexpr Index kLargestChosen = 400;
 constexpr Index kLargestForGoal = 1000;
 
 // Per unit of a case's weight.
@@ -21,12 +21,12 @@ constexpr int kNarrowest = -20;  // Spreads are stretched by a power of 2.
 constexpr int kWidest = 14;
 constexpr double kWorthAStep = 1e-3;  // Relative fall in error.
 
-std::vector<Index> sizes_to_try(const Problem& problem, Index n_cases) {
+std::vector<Index> sizes_to_try(const Problem& problem, Index n_cases, Index limit) {
   const RbfOptions& options = problem.options;
   if (options.method == RbfMethod::fixed) return {options.given.rows};
   if (options.n_prototypes > 0) return {options.n_prototypes};
   const auto largest =
-      std::clamp<Index>(static_cast<Index>(kLargestShareOfCases * n_cases), 1, kLargestTried);
+      std::clamp<Index>(static_cast<Index>(kLargestShareOfCases * n_cases), 1, limit);
   std::vector<Index> sizes;
   if (options.method == RbfMethod::greedy) {
     for (Index size = 1; size <= largest; ++size) sizes.push_back(size);
@@ -94,7 +94,7 @@ Walk::Place Walk::scan() {
   Place best{kFirstRidge, 0};
   if (!spread_is_open()) return best;
   const bool by_neighbors = options_.method != RbfMethod::greedy;
-  for (const int exponent : by_neighbors ? std::vector{3, 6} : std::vector{3, -3, -6, -9})
+  for (const int exponent : by_neighbors ? std::vector{3, 6, -2} : std::vector{3, -3, -6, -9})
     if (improves({kFirstRidge, exponent}, best)) best.second = exponent;
   return best;
 }
@@ -169,12 +169,15 @@ Choice choose_recipe(const Problem& problem, const Examples& examples, const Con
 
   Random random(~options.seed);
   const Folds dealt = deal_folds(examples, std::max(kSampleRows, asked * 5 / 2), random);
-  const std::vector<Index> sizes = sizes_to_try(problem, dealt.n_cases);
+  const std::vector<Index> first_sizes = sizes_to_try(problem, dealt.n_cases, kLargestOnWalk);
+  const std::vector<Index> sizes = sizes_to_try(problem, dealt.n_cases, kLargestChosen);
   choice.recipe = {sizes[0], 1, options.alpha.value_or(dealt.case_weight)};
   if (!dealt.folds.empty()) {
     Rehearsal rehearsal(problem, dealt.folds, context);
     if (is_open || asked == 0)
-      choice.recipe = Walk(problem, rehearsal, sizes, dealt.case_weight, context).run();
+      choice.recipe = Walk(problem, rehearsal, first_sizes, dealt.case_weight, context).run();
+    if (sizes != first_sizes && 2 * choice.recipe.size > first_sizes.back())
+      choice.recipe.size = rehearsal.score(choice.recipe, sizes).size;
     if (options.classes) choice.temperature = rehearsal.temperature(choice.recipe, dealt.n_cases);
   }
   settle_size(choice, options, sizes.back(), n_rows, dealt.n_rows);
