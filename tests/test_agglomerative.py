@@ -4,6 +4,7 @@ import pytest
 from naive_linkage import METHODS
 from numpy.testing import assert_allclose, assert_array_equal
 from promises import assert_follows_scikit_learn
+from scipy import sparse
 from sklearn import cluster
 from sklearn.metrics import adjusted_rand_score, pairwise_distances
 from sklearn.neighbors import kneighbors_graph
@@ -43,6 +44,48 @@ def test_matches_scikit_learn(options, X):
     assert_allclose(ours.distances_, theirs.distances_)
     for name in "n_clusters_", "n_leaves_", "n_connected_components_":
         assert getattr(ours, name) == getattr(theirs, name)
+
+
+@pytest.mark.parametrize("method", ["single", "complete", "average", "ward"])
+@pytest.mark.parametrize("metric", ["euclidean", "cosine", "precomputed"])
+@pytest.mark.parametrize("n_neighbors", [2, 8])
+@pytest.mark.filterwarnings("ignore:.*connected components", "ignore:.*separate pieces")
+def test_connectivity_matches_scikit_learn(method, metric, n_neighbors, X):
+    graph = kneighbors_graph(X, n_neighbors, include_self=True)
+    metric = "euclidean" if method == "ward" else metric
+    table = pairwise_distances(X) if metric == "precomputed" else X
+    options = {"linkage": method, "metric": metric, "connectivity": graph}
+    ours = AgglomerativeClustering(7, **options).fit(table)
+    theirs = cluster.AgglomerativeClustering(7, **options, compute_distances=True)
+    theirs.fit(table)
+    assert ours.n_connected_components_ == theirs.n_connected_components_
+    assert (ours.n_connected_components_ > 1) == (n_neighbors == 2)
+    assert_array_equal(ours.children_, np.sort(theirs.children_))
+    assert_allclose(ours.distances_, theirs.distances_, atol=1e-12)
+
+
+@pytest.mark.parametrize("method", ["single", "complete", "average"])
+def test_every_link_is_no_constraint(method, X, rng):
+    weights = rng.uniform(1, 3, size=len(X))
+    model = AgglomerativeClustering(linkage=method, connectivity=np.ones((250, 250)))
+    model.fit(X, sample_weight=weights)
+    assert_allclose(model.linkage_matrix_, linkage(X, method, weights=weights))
+
+
+@pytest.mark.parametrize("method", ["single", "average"])
+def test_connectivity_needs_no_matrix(method, rng):
+    steps = rng.random((200_000, 1))  # The matrix would take 160 GB.
+    steps[70_000] = 2
+    in_sequence = sparse.eye_array(len(steps), k=1)
+    model = AgglomerativeClustering(linkage=method, connectivity=in_sequence)
+    labels = model.fit_predict(steps.cumsum(axis=0))
+    assert_array_equal(labels, np.arange(len(steps)) >= 70_000)
+
+
+def test_separate_pieces_warn():
+    with pytest.warns(UserWarning, match="3 separate pieces"):
+        model = AgglomerativeClustering(connectivity=np.eye(3)).fit([[0], [9], [1]])
+    assert model.labels_.tolist() == [0, 1, 0]
 
 
 @pytest.mark.parametrize("method", METHODS)

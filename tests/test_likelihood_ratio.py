@@ -1,3 +1,6 @@
+import signal
+import time
+
 import numpy as np
 import pytest
 from naive_linkage import (
@@ -115,6 +118,28 @@ def test_same_bits_on_any_number_of_threads(rng):
 def test_interruptible(rng):
     classes = MicroClasses.from_labels(*grouped_rows(rng, 20_000, 12, largest=3))
     assert_interruptible(lambda: likelihood_ratio_linkage(classes, 1e-3, n_threads=1))
+
+
+def test_interruptible_with_hundreds_of_variables(rng):
+    """Here Ctrl-C comes in mid-search, once the covariances have been estimated."""
+    classes = MicroClasses.from_labels(*grouped_rows(rng, 150, 200, largest=40))
+    polls = []
+    previous = signal.signal(signal.SIGALRM, lambda *_: note(polls))
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.02, 0.02)
+        with pytest.raises(KeyboardInterrupt):
+            likelihood_ratio_linkage(classes, 1, n_threads=2)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+    assert np.diff([*polls, time.thread_time()]).max() < 0.5
+
+
+def note(polls):
+    polls.append(time.thread_time())
+    if polls[-1] - polls[0] > 2.5:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        raise KeyboardInterrupt
 
 
 def test_bad_input_is_refused(rng):

@@ -50,6 +50,14 @@ def test_metrics_match_scipy(method, metric, rng):
     assert_same_tree(linkage(X, method, metric), expected, rtol=1e-9)
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_plain_arrays_give_what_lists_do(method, rng):
+    for n in range(2, 9):
+        X = rng.normal(size=(n, 4))
+        for y in X, X[::-1], np.asfortranarray(X), X.astype(">f8"), pdist(X)[::-1]:
+            assert_array_equal(linkage(y, method), linkage(y.tolist(), method))
+
+
 def test_metric_by_function_alias_or_square_matrix(rng):
     X = rng.normal(size=(20, 3))
     expected = hierarchy.linkage(X, "complete", "cityblock")
@@ -166,6 +174,8 @@ def test_separate_pieces_merge_last(method, rng):
         ("centroid", (2600, 600)),
         ("single", (2600, 600)),
         ("complete", (4100, 4)),
+        ("single", (9000, 2)),
+        ("median", (5000, 8)),
     ],
 )
 def test_same_bits_on_any_number_of_threads(method, shape, rng):

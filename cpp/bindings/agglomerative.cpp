@@ -1,4 +1,5 @@
 #include <array>
+#include <cmath>
 
 #include "common.hpp"
 #include "protosom/likelihood_ratio.hpp"
@@ -19,7 +20,7 @@ Connectivity connectivity_from(const Edges& edges) {
 
 // `method` is a name, or a tuple of four coefficients.
 LinkageOptions options_from(const py::object& method, std::optional<double> beta,
-                            const Edges& edges) {
+                            const Edges& edges, bool links_only) {
   LinkageOptions options;
   if (py::isinstance<py::tuple>(method)) {
     const auto given = method.cast<std::array<double, 4>>();
@@ -31,6 +32,7 @@ LinkageOptions options_from(const py::object& method, std::optional<double> beta
         {"single", "complete", "average", "weighted", "centroid", "median", "ward", "flexible"});
   }
   options.beta = beta;
+  options.links_only = links_only;
   options.connectivity = connectivity_from(edges);
   return options;
 }
@@ -45,8 +47,9 @@ py::array_t<double> link(const Input& input, const LinkageOptions& options, int 
 
 py::array_t<double> link_rows(const HeldRows& rows, const py::object& metric,
                               const py::object& method, std::optional<double> beta,
-                              const Edges& edges, int n_threads, const Progress& progress) {
-  LinkageOptions options = options_from(method, beta, edges);
+                              const Edges& edges, bool links_only, int n_threads,
+                              const Progress& progress) {
+  LinkageOptions options = options_from(method, beta, edges, links_only);
   options.metric = choose<LinkageMetric>(
       "metric", metric, {"euclidean", "sqeuclidean", "cityblock", "chebyshev", "cosine"});
   return link<Rows>(rows, options, n_threads, progress);
@@ -55,11 +58,32 @@ py::array_t<double> link_rows(const HeldRows& rows, const py::object& metric,
 py::array_t<double> link_condensed(Array<double> distances, Index count,
                                    const std::optional<Array<double>>& weights, bool overwrite,
                                    const py::object& method, std::optional<double> beta,
-                                   const Edges& edges, int n_threads, const Progress& progress) {
+                                   const Edges& edges, bool links_only, int n_threads,
+                                   const Progress& progress) {
   const Condensed condensed{sized(distances, count * (count - 1) / 2, "distances"), count,
                             sized(weights, count, "weights"),
                             overwrite ? distances.mutable_data() : nullptr};
-  return link(condensed, options_from(method, beta, edges), n_threads, progress);
+  return link(condensed, options_from(method, beta, edges, links_only), n_threads, progress);
+}
+
+// The tree of a plain float64 array with default options, or None if the input needs a closer look.
+// On a few rows, checks in Python would take several times longer than the work.
+py::object link_plain(const py::handle& y, const py::object& method) {
+  if (!py::array_t<double, py::array::c_style>::check_(y)) return py::none();
+  const auto array = py::reinterpret_borrow<py::array>(y);
+  if (array.size() == 0 || (array.flags() & kAligned) == 0) return py::none();
+  const auto* values = static_cast<const double*>(array.data());
+  const auto link_by_default = [&](const auto& input) {
+    return link(input, options_from(method, std::nullopt, std::nullopt, false), 0, {});
+  };
+  const Index length = array.ndim() > 0 ? array.shape(0) : 0;
+  // A square table may be distances, which deserves a warning.
+  if (array.ndim() == 2 && length != array.shape(1))
+    return link_by_default(Rows(MatrixView{values, length, array.shape(1)}));
+  const Index count = std::llround(std::sqrt(2.0 * length) + 0.5);
+  if (array.ndim() == 1 && count * (count - 1) / 2 == length)
+    return link_by_default(Condensed{values, count});
+  return py::none();
 }
 
 py::array_t<double> link_gaussians(const Array<double>& sizes, const Array<double>& means,
@@ -75,6 +99,7 @@ py::array_t<double> link_gaussians(const Array<double>& sizes, const Array<doubl
 
 void bind(py::module_& m) {
   m.def("link_rows", &link_rows);
+  m.def("link_plain", &link_plain);
   m.def("link_condensed", &link_condensed);
   m.def("link_gaussians", &link_gaussians);
   m.def("condensed_size", &condensed_size);

@@ -1,10 +1,12 @@
 """Agglomerative clustering as an estimator."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import Tags, gen_batches
@@ -19,11 +21,13 @@ from protosom._arguments import (
 )
 from protosom._inputs import check_table, naming_columns
 from protosom._linkage import cut
-from protosom._linkage.connectivity import check_adjacency, read_graph
+from protosom._linkage.connectivity import check_adjacency, edges_of
 from protosom._linkage.lance_williams import Method, check_method, link
 from protosom._linkage.leaves import NATIVE_METRICS, Leaves, check_finite, read_leaves
 from protosom._progress import progress_bar
 from protosom._types import Doubles, Floats, Indices, Labels, Table
+
+_BY_LINKS = ("single", "complete", "average")
 
 
 class AgglomerativeClustering(ClusterMixin, BaseEstimator):
@@ -40,7 +44,9 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):
         Where to cache the tree.
     connectivity : dense or sparse matrix, or callable, optional
         Two clusters may merge only if a value that is not zero links them. A function
-        makes the matrix from the table.
+        makes the matrix from the table. As in scikit-learn, single, complete and
+        average linkage then measure only the linked pairs of rows, and separate pieces
+        are linked by their closest rows.
     compute_full_tree : "auto" or bool, default="auto"
         Accepted as in scikit-learn. The tree is always whole.
     linkage : str or (alpha_a, alpha_b, beta, gamma), default="ward"
@@ -114,21 +120,21 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):
         weights = check_weights(sample_weight, len(table))
         kept = np.arange(len(table)) if weights is None else np.flatnonzero(weights)
         self._check_parameters(len(kept))
-        graph = read_graph(self._adjacency(table, kept), len(kept))
+        adjacency = self._adjacency(table, kept)
         metric = self.metric
         if callable(metric):
             table, metric = _distances_by(metric, table), "precomputed"
 
         with naming_columns(self):
-            leaves = read_leaves("X", _keep_rows(table, kept, metric), metric)
-            tree = self._link(
-                leaves, None if weights is None else weights[kept], graph.edges
-            )
+            rows = _keep_rows(table, kept, metric)
+            leaves = read_leaves("X", rows, metric)
+            edges, n_pieces = _connect(adjacency, rows, metric)
+            tree = self._link(leaves, None if weights is None else weights[kept], edges)
         self.linkage_matrix_ = tree
         self.children_ = tree[:, :2].astype(np.intp)
         self.distances_ = tree[:, 2].copy()
         self.n_leaves_ = len(kept)
-        self.n_connected_components_ = graph.n_pieces
+        self.n_connected_components_ = n_pieces
         self.n_clusters_ = self._count_clusters(self.distances_)
         self.labels_ = _label_all(table, kept, cut(tree, self.n_clusters_), metric)
         return self
@@ -163,14 +169,17 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):
         self, leaves: Leaves, weights: Doubles | None, edges: Indices | None
     ) -> Doubles:
         cached = check_memory(self.memory).cache(link, ignore=["n_threads", "progress"])
+        method = check_method("linkage", self.linkage)
+        links_only = edges is not None and method in _BY_LINKS and self.beta is None
         with progress_bar(self.verbose, "hierarchy", "merge") as progress:
             tree: Doubles = cached(
                 leaves,
-                check_method("linkage", self.linkage),
+                method,
                 weights=weights,
                 edges=edges,
                 beta=self.beta,
                 n_threads=self.n_threads,
+                links_only=links_only,
                 progress=progress,
             )
         return tree
@@ -207,24 +216,50 @@ def _keep_rows(table: Floats, kept: Indices, metric: str) -> Floats:
     return table[kept]
 
 
+def _connect(adjacency: Any, table: Floats, metric: str) -> tuple[Indices | None, int]:
+    """Return the links, with the shortest between each two pieces, and the pieces."""
+    if adjacency is None:
+        return None, 1
+    n_pieces, pieces = connected_components(adjacency, directed=False)
+    edges = [edges_of(adjacency)]
+    if n_pieces > 1:
+        check_finite(table)
+        warnings.warn(
+            f"connectivity is in {n_pieces} separate pieces: "
+            "each two are linked by their closest rows",
+            stacklevel=3,
+        )
+    for piece in range(n_pieces - 1):
+        inside, later = np.flatnonzero(pieces == piece), np.flatnonzero(pieces > piece)
+        nearest, distances = _nearest(table, later, inside, metric)
+        order = np.argsort(distances, kind="stable")
+        closest = order[np.unique(pieces[later[order]], return_index=True)[1]]
+        edges.append(np.column_stack([later[closest], inside[nearest[closest]]]))
+    return np.concatenate(edges), n_pieces
+
+
 def _label_all(table: Floats, kept: Indices, labels: Labels, metric: str) -> Labels:
     """Extend the leaves' labels to the rows that were left out."""
     if len(kept) == len(table):
         return labels
     absent = np.setdiff1d(np.arange(len(table)), kept)
-    if metric == "precomputed":
-        nearest = table[np.ix_(absent, kept)].argmin(axis=1)
-    else:
-        nearest = _nearest_rows(table[absent], table[kept], metric)
+    nearest, _ = _nearest(table, absent, kept, metric)
     extended = np.empty(len(table), labels.dtype)
     extended[kept] = labels
     extended[absent] = labels[nearest]
     return extended
 
 
-def _nearest_rows(rows: Floats, leaves: Floats, metric: str) -> Indices:
-    metric = NATIVE_METRICS.get(metric, metric)
-    bands = gen_batches(len(rows), max(1, 2**22 // len(leaves)))
-    return np.concatenate(
-        [cdist(rows[band], leaves, metric).argmin(axis=1) for band in bands]
-    )
+def _nearest(
+    table: Floats, rows: Indices, among: Indices, metric: str
+) -> tuple[Indices, Doubles]:
+    """Return the position in `among` of each row's nearest, and its distance."""
+    nearest, least = np.empty(len(rows), np.int64), np.empty(len(rows))
+    for band in gen_batches(len(rows), max(1, 2**22 // len(among))):
+        if metric == "precomputed":
+            distances = table[np.ix_(rows[band], among)]
+        else:
+            name = NATIVE_METRICS.get(metric, metric)
+            distances = cdist(table[rows[band]], table[among], name)
+        nearest[band], least[band] = distances.argmin(axis=1), distances.min(axis=1)
+    return nearest, least

@@ -52,6 +52,10 @@ struct LinkageOptions {
   std::optional<double> beta;
   LanceWilliams coefficients;  ///< For custom.
   Connectivity connectivity;
+  /// Measures only the linked pairs of leaves, as scikit-learn does, in memory linear in the edges.
+  /// A union linked to a cluster by one part alone keeps that part's dissimilarity. For single,
+  /// complete and average linkage without beta, on a connectivity in one piece.
+  bool links_only = false;
 };
 
 /// The distances of the pairs (0, 1), (0, 2), ..., (1, 2), ... of `count` leaves, borrowed.

@@ -27,8 +27,6 @@ class LinkedClusters final : public Clusters {
                  const Context& context)
       : clusters_(clusters), context_(context), forest_(count), links_(count), listed_(count) {
     for (const auto [a, b] : edges) {
-      require(std::min(a, b) >= 0 && std::max(a, b) < count, "connectivity links ", a, " and ", b,
-              ", but there are ", count, " leaves");
       links_[a].push_back(b);
       links_[b].push_back(a);
     }
@@ -105,14 +103,11 @@ std::vector<Index> merge_closest(Clusters& clusters, std::vector<Index> ids, Mer
   clusters.search(ids.data(), static_cast<Index>(ids.size()), Scope::later_ids, found.data());
   for (std::size_t i = 0; i < ids.size(); ++i) propose(ids[i], found[i]);
 
-  while (!queue.empty()) {
+  const auto take_top = [&] {
     const Proposal top = queue.top();
     queue.pop();
-    if (changed[top.id] > top.time) continue;
-    if (changed[top.neighbor.id] > top.time) {
-      renew(top.id);
-      continue;
-    }
+    if (changed[top.id] > top.time) return;
+    if (changed[top.neighbor.id] > top.time) return renew(top.id);
     const auto [a, b] = std::minmax(top.id, top.neighbor.id);
     double height = top.neighbor.distance;
     // Only rounding could lower it.
@@ -122,10 +117,20 @@ std::vector<Index> merge_closest(Clusters& clusters, std::vector<Index> ids, Mer
     changed[a] = changed[b] = ++now;
     absorbed[b] = true;
     renew(a);
-  }
+  };
+  clusters.crew().stand_by(context, clusters.cycles_per_step(), [&] {
+    while (!queue.empty()) take_top();
+  });
   ids.erase(std::remove_if(ids.begin(), ids.end(), [&](Index id) { return absorbed[id]; }),
             ids.end());
   return ids;
+}
+
+void check_links(const Connectivity& connectivity, Index count) {
+  if (!connectivity) return;
+  for (const auto [a, b] : *connectivity)
+    require(std::min(a, b) >= 0 && std::max(a, b) < count, "connectivity links ", a, " and ", b,
+            ", but there are ", count, " leaves");
 }
 
 Merges merge_all(Clusters& clusters, Index count, const Connectivity& connectivity,

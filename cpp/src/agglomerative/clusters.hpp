@@ -1,4 +1,5 @@
 #pragma once
+#include "agglomerative/crew.hpp"
 #include "agglomerative/tree.hpp"
 #include "protosom/linkage.hpp"
 #include "support/parallel.hpp"
@@ -23,12 +24,6 @@ struct Neighbor {
   }
 };
 
-/// One of `n_parts` nearly equal parts of a span.
-inline Span share_of(Span whole, Index part, Index n_parts) {
-  return {whole.begin + whole.size() * part / n_parts,
-          whole.begin + whole.size() * (part + 1) / n_parts};
-}
-
 /// Where a search must look. It may look further.
 enum class Scope { later_ids, everywhere };
 
@@ -48,12 +43,21 @@ class Clusters {
   virtual void merge(Index a, Index b) = 0;
   /// Whether the union of two mutual neighbours is never closer to a third than both were.
   [[nodiscard]] virtual bool reducible() const { return false; }
+  /// The rough cost of a lone search or a merge, where that is shared with the crew.
+  [[nodiscard]] virtual double cycles_per_step() const { return 0; }
+  [[nodiscard]] Crew& crew() { return crew_; }
+
+ private:
+  Crew crew_;
 };
 
 /// Merges the closest two of the clusters `ids`, again and again, while any has a neighbour.
 /// Appends the merges, with their dissimilarities as heights, and returns the ids that are left.
 std::vector<Index> merge_closest(Clusters& clusters, std::vector<Index> ids, Merges& merges,
                                  const Context& context);
+
+/// Refuses an edge that does not link two of `count` leaves.
+void check_links(const Connectivity& connectivity, Index count);
 
 /// All the merges of `count` leaves, in order.
 [[nodiscard]] Merges merge_all(Clusters& clusters, Index count, const Connectivity& connectivity,

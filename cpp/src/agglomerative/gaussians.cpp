@@ -125,7 +125,7 @@ Totals add_up(const GaussianClasses& classes, const Context& context) {
 
 // A basis of the data's span in which the pooled covariance, or else the total one, is the
 // identity.
-Matrix pooled_basis(const Totals& totals) {
+Matrix pooled_basis(const Totals& totals, const Context& context) {
   const Matrix total = divided(totals.overall, totals.size > 1 ? totals.size - 1 : totals.size);
   Matrix standardize(total.rows, total.cols);
   for (Index j = 0; j < total.rows; ++j) {
@@ -134,6 +134,7 @@ Matrix pooled_basis(const Totals& totals) {
     if (deviation > kConstant * std::abs(totals.mean[j])) standardize[j][j] = 1 / deviation;
   }
   Matrix span = product(standardize, whitening(in_basis(total, standardize)));
+  context.poll();
   const double freedom = totals.size - static_cast<double>(totals.deviations.rows);
   // Sizes that average 1 add up to the number of classes only to rounding.
   if (span.cols == 0 || freedom <= kSingular * totals.size) return span;
@@ -150,7 +151,8 @@ Gaussians estimate_gaussians(const GaussianClasses& classes, std::optional<doubl
     require(std::isfinite(*shrinkage) && *shrinkage >= 0,
             "shrinkage must be finite and not negative, got ", *shrinkage);
   const Totals totals = add_up(classes, context);
-  const Matrix basis = pooled_basis(totals);
+  const Matrix basis = pooled_basis(totals, context);
+  context.poll();
   const Index count = classes.means.rows;
   const Index rank = basis.cols;
   Gaussians gaussians{product(totals.deviations, basis), Matrix(count, rank * rank),

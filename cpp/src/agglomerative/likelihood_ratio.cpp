@@ -1,6 +1,8 @@
 #include "protosom/likelihood_ratio.hpp"
 
+#include <atomic>
 #include <cmath>
+#include <thread>
 
 #include "agglomerative/gaussians.hpp"
 #include "agglomerative/sieved_clusters.hpp"
@@ -28,19 +30,47 @@ void eliminate(Matrix& system) {
   }
 }
 
+// Polls from within a task that may run on any thread.
+class Lookout {
+ public:
+  explicit Lookout(const Context& context) : context_(context) {}
+
+  /// Throws on the calling thread when the call is cancelled. The others then get true.
+  bool is_cancelled() {
+    if (std::this_thread::get_id() != caller_) return cancelled_;
+    try {
+      context_.poll();
+    } catch (...) {
+      cancelled_ = true;
+      throw;
+    }
+    return false;
+  }
+
+ private:
+  const Context& context_;
+  std::thread::id caller_ = std::this_thread::get_id();
+  std::atomic<bool> cancelled_{false};
+};
+
+// Some pairs get past the sieve and cost rank^2; a few are factored, at rank^3.
+double cycles_per_pair(double rank) { return 5 + square(rank) * (0.25 + rank / 32); }
+
 // As V is at most its largest eigenvalue in every direction, d >= |gap|^2 / (sum of the spreads).
 class GaussianClusters final : public SievedClusters {
  public:
   GaussianClusters(Gaussians gaussians, const Context& context)
-      : SievedClusters(gaussians.means, gaussians.spreads, 5 + square(gaussians.means.cols) / 4,
+      : SievedClusters(gaussians.means, gaussians.spreads, cycles_per_pair(gaussians.means.cols),
                        context),
         kernels_(simd::kernels<simd::ProductKernels>()),
+        lookout_(context),
         rank_(gaussians.means.cols),
         means_(std::move(gaussians.means)),
         covariances_(std::move(gaussians.covariances)) {}
 
   [[nodiscard]] double distance(Index a, Index b, double limit) const override {
-    if (is_beyond(a, b, limit)) return kInfinity;
+    // With hundreds of variables, one search takes seconds.
+    if (lookout_.is_cancelled() || is_beyond(a, b, limit)) return kInfinity;
     Matrix system = system_of(a, b, 0);
     eliminate(system);
     double sum = 0;
@@ -93,6 +123,7 @@ class GaussianClusters final : public SievedClusters {
   }
 
   const simd::ProductKernels& kernels_;
+  mutable Lookout lookout_;
   Index rank_;
   Matrix means_;
   Matrix covariances_;
@@ -105,6 +136,7 @@ Matrix likelihood_ratio_linkage(const GaussianClasses& classes,
                                 const LikelihoodRatioOptions& options, const Context& context) {
   using namespace agglomerative;
   const Index count = classes.means.rows;
+  check_links(options.connectivity, count);
   Gaussians gaussians = estimate_gaussians(classes, options.shrinkage, context);
   if (gaussians.means.cols == 0)  // All the rows are equal.
     gaussians = {Matrix(count, 1), Matrix(count, 1, 1), std::vector<double>(count, 1)};

@@ -4,8 +4,10 @@
 
 #include "agglomerative/centers.hpp"
 #include "agglomerative/condensed.hpp"
+#include "agglomerative/links.hpp"
 #include "agglomerative/spanning_tree.hpp"
 #include "agglomerative/stored.hpp"
+#include "quantize/codebook.hpp"
 #include "quantize/row_reader.hpp"
 #include "support/borrowed.hpp"
 #include "support/check.hpp"
@@ -34,6 +36,7 @@ bool is_spanning_tree(const LinkageOptions& options) {
 
 void check(const LinkageOptions& options, Index count) {
   require(count > 0, "there are no rows to link");
+  check_links(options.connectivity, count);
   if (options.beta) {
     require(options.method == LinkageMethod::flexible || options.method == LinkageMethod::average,
             "beta applies only to flexible and average linkage, got beta=", *options.beta);
@@ -149,8 +152,23 @@ Merges reorder_and_merge(MatrixView points, const std::vector<double>& weights,
   return merges;
 }
 
+Merges merge_linked_points(MatrixView points, std::vector<double> weights,
+                           const LinkageOptions& options, const Context& context) {
+  constexpr Index lanes = simd::kMostDoubleLanes;
+  const Buffer<double> tiles = in_tiles(points, lanes);
+  const auto measure = simd::kernels<simd::PairKernels>().measure;
+  const auto distance = [&](Index a, Index b) {
+    double line[lanes];
+    measure(points[a], &tiles[(b - b % lanes) * points.cols], lanes, points.cols,
+            norm_of(options.metric), line);
+    return line[b % lanes];
+  };
+  return merge_along_links(distance, std::move(weights), options, context);
+}
+
 Merges merge_points(MatrixView points, std::vector<double> weights, const LinkageOptions& options,
                     const Context& context) {
+  if (options.links_only) return merge_linked_points(points, std::move(weights), options, context);
   if (is_spanning_tree(options)) return span_points(points, options.metric, context);
   // A small matrix, or one no larger than twice the table, is quicker than a search of centres.
   if (has_centers(options.method) && points.rows > std::max(kMostStored, 4 * points.cols))
@@ -182,9 +200,15 @@ Matrix linkage(const Condensed& condensed, const LinkageOptions& options, const 
   check(options, condensed.count);
   require_values(condensed.distances, condensed.count - 1, "distances");
   std::vector<double> weights = read_weights(condensed.weights, condensed.count);
-  if (is_spanning_tree(options)) {
+  if (options.links_only || is_spanning_tree(options)) {
     read_distances(condensed, false, 1, nullptr, context);
-    return to_tree(spanning_tree(condensed, context), condensed.count);
+    const auto distance = [&](Index a, Index b) {
+      return condensed.distances[pair_position(a, b, condensed.count)];
+    };
+    return to_tree(options.links_only
+                       ? merge_along_links(distance, std::move(weights), options, context)
+                       : spanning_tree(condensed, context),
+                   condensed.count);
   }
   const CondensedMemory own = allocate_condensed(condensed.workspace ? 0 : condensed.count);
   double* matrix = condensed.workspace ? condensed.workspace : own.get();

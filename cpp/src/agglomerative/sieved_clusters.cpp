@@ -105,19 +105,17 @@ void SievedClusters::sift(Search* searches, int count, Span tiles) const {
 }
 
 // Threads share out the tiles. However those are cut, the earliest of the closest wins.
-Neighbor SievedClusters::search_one(Index id, Scope scope) const {
+Neighbor SievedClusters::search_one(Index id, Scope scope) {
   Search search;
   start(search, id, scope);
   const Span tiles{search.first_place / kSievePoints, n_tiles()};
-  // A lone probe waits for memory about as long as it computes.
-  const int team =
-      team_size(context_, tiles.size(), 2 * cycles_per_pair_ * kSievePoints * tiles.size());
+  const int team = crew().parts_for(cycles_per_step() * (tiles.size() - 1) / n_tiles());
   if (team == 1) {
     sift(&search, 1, tiles);
     return search.best;
   }
   std::vector<Neighbor> parts(team);
-  parallel_for(context_, team, team, [&](Index part, int /*thread*/) {
+  crew().share(team, [&](int part) {
     Search own = search;
     sift(&own, 1, share_of(tiles, part, team));
     parts[part] = own.best;

@@ -10,6 +10,8 @@ namespace protosom::agglomerative {
 class SievedClusters : public Clusters {
  public:
   void search(const Index* ids, Index count, Scope scope, Neighbor* found) final;
+  /// A lone probe waits for memory about as long as it computes.
+  [[nodiscard]] double cycles_per_step() const final { return 2 * cycles_per_pair_ * n_places(); }
 
  protected:
   /// `cycles_per_pair` is a rough cost of searching, for each cluster passed.
@@ -26,7 +28,7 @@ class SievedClusters : public Clusters {
   void start(Search& search, Index id, Scope scope) const;
   void offer(Search& search, Index place) const;
   void sift(Search* searches, int count, Span tiles) const;
-  [[nodiscard]] Neighbor search_one(Index id, Scope scope) const;
+  [[nodiscard]] Neighbor search_one(Index id, Scope scope);
   void search_many(const Index* ids, Index count, Scope scope, Neighbor* found) const;
   [[nodiscard]] Index n_places() const { return static_cast<Index>(ids_.size()); }
   [[nodiscard]] Index n_tiles() const { return divide_up(n_places(), kSievePoints); }

@@ -1,7 +1,7 @@
 #include "agglomerative/spanning_tree.hpp"
 
-#include "agglomerative/clusters.hpp"
 #include "agglomerative/condensed.hpp"
+#include "agglomerative/crew.hpp"
 #include "agglomerative/sieve.hpp"
 #include "quantize/codebook.hpp"
 
@@ -16,6 +16,7 @@ constexpr Index kTile = kSievePoints;
 // With fewer columns or rows, sifting costs more than it saves.
 constexpr Index kNarrowestSifted = 5;
 constexpr Index kFewestSifted = 512;
+constexpr Index kStepsPerPoll = 8;  // A small step is quicker than a poll.
 
 // The leaves outside the tree, each with its shortest edge into it.
 class Outside {
@@ -163,19 +164,22 @@ Merges grow(Edges edges, Index count, const Context& context) {
   Merges merges;
   merges.reserve(count);
   Outside outside(count);
-  for (Index place = 0; outside.size() > 1;) {
-    const Index source = outside.leaf(place);
-    edges.take(place, outside.size() - 1);
-    outside.remove(place);
-    const Span tiles{0, outside.n_tiles()};
-    const int team = team_size(context, tiles.size(), edges.cycles_per_edge() * outside.size());
-    const auto offer_share = [&](Index part, int /*thread*/) {
-      edges.offer(source, share_of(tiles, part, team), outside);
-    };
-    parallel_for(context, team, team, std::cref(offer_share));
-    place = outside.closest();
-    record(merges, outside.edge(place), count - 1, context);
-  }
+  Crew crew;
+  const auto cycles_per_step = [&] { return edges.cycles_per_edge() * outside.size(); };
+  crew.stand_by(context, cycles_per_step(), [&] {
+    for (Index place = 0; outside.size() > 1;) {
+      const Index source = outside.leaf(place);
+      edges.take(place, outside.size() - 1);
+      outside.remove(place);
+      const Span tiles{0, outside.n_tiles()};
+      const int team = crew.parts_for(cycles_per_step());
+      crew.share(team,
+                 [&](int part) { edges.offer(source, share_of(tiles, part, team), outside); });
+      place = outside.closest();
+      record(merges, outside.edge(place), count - 1, context);
+      if (outside.size() % kStepsPerPoll == 0) context.poll();
+    }
+  });
   sort_by_height(merges);
   return merges;
 }

@@ -79,6 +79,10 @@ bool StoredClusters::reducible() const {
          method != LinkageMethod::custom;
 }
 
+double StoredClusters::cycles_per_step() const {
+  return count_ < kCachedLeaves ? 0 : 20.0 * live_.size();
+}
+
 double StoredClusters::distance(Index a, Index b, double /*limit*/) const {
   return matrix_[pair_position(a, b, count_)];
 }
@@ -160,14 +164,13 @@ void StoredClusters::merge(Index a, Index b) {
 
   // Each thread takes a like share of the three stretches, whose costs differ.
   const Index n_below_a = place_of(a);
-  const double cycles = 50.0 * (n_below_a + n_below_b) + 10.0 * n_live;
-  const int team = count_ < kCachedLeaves ? 1 : team_size(context_, n_live, cycles);
+  const int team = crew().parts_for(cycles_per_step());
   if (team == 1) {
     newest_neighbor_ = update_places({0, n_live});
   } else {
     const Span stretches[] = {{0, n_below_a}, {n_below_a, n_below_b}, {n_below_b, n_live}};
     std::vector<Neighbor> parts(3 * team);
-    parallel_for(context_, team, team, [&](Index part, int /*thread*/) {
+    crew().share(team, [&](int part) {
       for (int s = 0; s < 3; ++s)
         parts[s * team + part] = update_places(share_of(stretches[s], part, team));
     });

@@ -15,6 +15,7 @@ class StoredClusters final : public Clusters {
   void search(const Index* ids, Index count, Scope scope, Neighbor* found) override;
   void merge(Index a, Index b) override;
   [[nodiscard]] bool reducible() const override;
+  [[nodiscard]] double cycles_per_step() const override;
 
  private:
   void weigh_for_ward();

@@ -9,6 +9,7 @@ def link_rows(
     method: str | tuple[float, ...],
     beta: float | None,
     edges: Indices | None,
+    links_only: bool,
     n_threads: int,
     progress: Callable[[int, int], None] | None,
     /,
@@ -21,10 +22,12 @@ def link_condensed(
     method: str | tuple[float, ...],
     beta: float | None,
     edges: Indices | None,
+    links_only: bool,
     n_threads: int,
     progress: Callable[[int, int], None] | None,
     /,
 ) -> Doubles: ...
+def link_plain(y: object, method: str, /) -> Doubles | None: ...
 def link_gaussians(
     sizes: Doubles,
     means: Doubles,

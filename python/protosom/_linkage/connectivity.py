@@ -1,22 +1,12 @@
 """The graph that says which clusters may merge."""
 
 import warnings
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from protosom._arguments import check_numbers
 from protosom._types import Indices
-
-
-class Graph(NamedTuple):
-    """`edges` has a pair of leaves a row, and is None if all may merge."""
-
-    edges: Indices | None
-    n_pieces: int
-
-
-UNCONSTRAINED = Graph(None, 1)
 
 
 def check_adjacency(connectivity: Any, n_leaves: int) -> Any:
@@ -36,10 +26,15 @@ def check_adjacency(connectivity: Any, n_leaves: int) -> Any:
     return matrix != 0
 
 
-def read_graph(connectivity: Any, n_leaves: int) -> Graph:
-    """Return the links, in either direction. Warn if they leave several pieces."""
+def edges_of(adjacency: Any) -> Indices:
+    """Return the links, a pair of leaves a row."""
+    return np.column_stack(adjacency.nonzero()).astype(np.int64)
+
+
+def read_edges(connectivity: Any, n_leaves: int) -> Indices | None:
+    """Return the links, or None if all may merge. Warn if they leave several pieces."""
     if connectivity is None:
-        return UNCONSTRAINED
+        return None
     from scipy.sparse.csgraph import connected_components
 
     adjacency = check_adjacency(connectivity, n_leaves)
@@ -50,4 +45,4 @@ def read_graph(connectivity: Any, n_leaves: int) -> Graph:
             "the last merges join them without constraint",
             stacklevel=3,
         )
-    return Graph(np.column_stack(adjacency.nonzero()).astype(np.int64), n_pieces)
+    return edges_of(adjacency)

@@ -16,7 +16,7 @@ from protosom._arguments import (
     check_threads,
     check_weights,
 )
-from protosom._linkage.connectivity import read_graph
+from protosom._linkage.connectivity import read_edges
 from protosom._linkage.leaves import Leaves, Metric, read_leaves
 from protosom._types import Doubles, Indices, Table
 
@@ -72,13 +72,23 @@ def linkage(
     >>> linkage([[0], [1], [5]], "average").tolist()
     [[0.0, 1.0, 1.0, 2.0], [2.0, 3.0, 4.5, 3.0]]
     """
+    if (
+        type(y) is np.ndarray
+        and isinstance(method, str)
+        and isinstance(metric, str)
+        and metric == "euclidean"
+        and optimal_ordering is False
+        and weights is connectivity is beta is n_threads is None
+        and (tree := _core.agglomerative.link_plain(y, method)) is not None
+    ):
+        return tree
     reorder = check_flag("optimal_ordering", optimal_ordering)
     leaves = read_leaves("y", y, metric)
     tree = link(
         leaves,
         check_method("method", method),
         weights=check_weights(weights, leaves.n_leaves, "weights"),
-        edges=read_graph(connectivity, leaves.n_leaves).edges,
+        edges=read_edges(connectivity, leaves.n_leaves),
         beta=beta,
         n_threads=n_threads,
     )
@@ -111,6 +121,7 @@ def link(
     edges: Indices | None,
     beta: float | None,
     n_threads: int | None,
+    links_only: bool = False,
     progress: Callable[[int, int], None] | None = None,
 ) -> Doubles:
     """Return the linkage matrix. Distances that are a copy get overwritten."""
@@ -123,7 +134,7 @@ def link(
         )
     if beta is not None:
         beta = check_number("beta", beta, -math.inf, 1, strict=True)
-    options = (method, beta, edges, check_threads(n_threads), progress)
+    options = (method, beta, edges, links_only, check_threads(n_threads), progress)
     if leaves.is_native:
         rows = _core.Rows(leaves.values, weights)
         return _core.agglomerative.link_rows(rows, str(leaves.metric), *options)

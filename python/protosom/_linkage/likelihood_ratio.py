@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from protosom import _core
 from protosom._arguments import check_number, check_threads
-from protosom._linkage.connectivity import read_graph
+from protosom._linkage.connectivity import read_edges
 from protosom._types import Doubles
 
 if TYPE_CHECKING:
@@ -55,6 +55,6 @@ def likelihood_ratio_linkage(
         micro_classes.means,
         scatter.reshape(len(sizes), -1),
         None if shrinkage is None else check_number("shrinkage", shrinkage),
-        read_graph(connectivity, len(sizes)).edges,
+        read_edges(connectivity, len(sizes)),
         check_threads(n_threads),
     )

@@ -1,0 +1,74 @@
+#include "agglomerative/crew.hpp"
+
+#include <thread>
+
+namespace protosom::agglomerative {
+namespace {
+
+constexpr double kCyclesPerPart = 10000;  // Below this, handing a part over costs what it saves.
+constexpr double kFewestSteps = 1000;     // In a job that has steps worth sharing.
+constexpr int kSpinsPerYield = 1 << 14;
+
+template <class Condition>
+void spin_until(Condition holds) {
+  for (int spins = 0; !holds(); spins = (spins + 1) % kSpinsPerYield)
+    if (spins == kSpinsPerYield - 1) std::this_thread::yield();
+}
+
+}  // namespace
+
+void Crew::stand_by(const Context& context, double cycles, const std::function<void()>& lead) {
+  const int team =
+      team_size(context, static_cast<Index>(cycles / kCyclesPerPart), cycles * kFewestSteps);
+  if (team == 1) return lead();
+  posts_ = std::vector<Post>(team);
+  // A thread keeps its task until it is dismissed, so one is always left for thread 0.
+  parallel_for(context, team, team, [&](Index /*task*/, int thread) {
+    const auto is_dismissed = [&] {
+      take_if_offered(thread);
+      return posts_[thread].state == State::dismissed;
+    };
+    if (thread > 0) return spin_until(is_dismissed);
+    if (is_dismissed()) return;
+    std::exception_ptr error;
+    try {
+      lead();
+    } catch (...) {
+      error = std::current_exception();
+    }
+    for (Post& post : posts_) post.state = State::dismissed;
+    if (error) std::rethrow_exception(error);
+  });
+  posts_.clear();
+}
+
+int Crew::parts_for(double cycles) const {
+  return static_cast<int>(std::max(1.0, std::min<double>(posts_.size(), cycles / kCyclesPerPart)));
+}
+
+void Crew::run(int n_parts, const Step& step) {
+  if (n_parts == 1) return step(0);
+  for (int part = 0; part < n_parts; ++part) {
+    posts_[part].step = &step;
+    posts_[part].state.store(State::offered, std::memory_order_release);
+  }
+  for (int part = 0; part < n_parts; ++part) take_if_offered(part);
+  for (int part = 0; part < n_parts; ++part)
+    spin_until([&] { return posts_[part].state == State::idle; });
+  for (int part = 0; part < n_parts; ++part)
+    if (posts_[part].error) std::rethrow_exception(posts_[part].error);
+}
+
+void Crew::take_if_offered(int part) {
+  Post& post = posts_[part];
+  State offered = State::offered;
+  if (post.state != offered || !post.state.compare_exchange_strong(offered, State::taken)) return;
+  try {
+    (*post.step)(part);
+  } catch (...) {
+    post.error = std::current_exception();
+  }
+  post.state.store(State::idle, std::memory_order_release);
+}
+
+}  // namespace protosom::agglomerative
