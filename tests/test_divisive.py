@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from promises import assert_follows_scikit_learn, assert_interruptible
 from scipy.cluster.hierarchy import is_valid_linkage
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.tree import DecisionTreeRegressor
 
 from protosom import DivisiveClustering
 
@@ -97,9 +98,10 @@ def mixed_table(rng, kinds, n=40):
                 rng.normal(size=n).round(1),
             )
         else:
-            codes = rng.integers(-1, 4, n)
+            levels = list("dcba") if kind != "m" else list(range(30))
+            codes = rng.integers(-1, len(levels), n)
             columns[name] = pd.Categorical.from_codes(
-                codes, list("dcba"), ordered=kind == "o"
+                codes, levels, ordered=kind != "n"
             )
     return pd.DataFrame(columns), intervals
 
@@ -107,7 +109,8 @@ def mixed_table(rng, kinds, n=40):
 @pytest.mark.kernel
 @pytest.mark.parametrize("weighted", [False, True])
 @pytest.mark.parametrize(
-    "kinds", ["x", "xxg", "x" * 19, "ooo", "nnx", "i", "iii", "ino", "xgoni"]
+    "kinds",
+    ["x", "xxg", "x" * 19, "ooo", "nnx", "i", "iii", "ino", "xgoni", "mxxx", "mmnxi"],
 )
 def test_matches_an_exhaustive_search(rng, kinds, weighted):
     table, intervals = mixed_table(rng, kinds)
@@ -228,6 +231,37 @@ def test_many_categories_are_cut_along_their_principal_axis(rng):
     assert_array_equal(
         by_first_row(DivisiveClustering().fit(table).labels_), by_first_row(rich)
     )
+
+
+def test_a_thousand_categories_take_no_column_each(rng):
+    codes = rng.integers(1000, size=1_100_000)  # With one each, this is over the limit.
+    table = pd.DataFrame({"rank": pd.Categorical(codes, ordered=True)})
+    table["x"] = table["y"] = codes >= 300
+    model = DivisiveClustering().fit(table)
+    assert_array_equal(model.labels_, codes >= 300)
+    assert_allclose(model.heights_, [3])
+
+
+@pytest.mark.kernel
+def test_a_wide_table_matches_a_regression_tree(rng):
+    X = rng.normal(size=(30, 300)).astype(np.float32).astype(float)
+    X[0] *= 2.0**20
+    X[7] = X[3]
+    weights = rng.uniform(1, 2, size=30)
+    model = DivisiveClustering(8, scale=False).fit(X, sample_weight=weights)
+    rest = DecisionTreeRegressor(max_leaf_nodes=7).fit(X[1:], X[1:], weights[1:])
+    assert_array_equal(by_first_row(model.labels_[1:]), by_first_row(rest.apply(X[1:])))
+    left = weights[1:] @ (X[1:] - rest.predict(X[1:])) ** 2
+    whole = weights[1:] @ (X[1:] - np.average(X[1:], 0, weights[1:])) ** 2
+    assert_allclose(
+        model.heights_[1:].sum(), (whole - left).sum() / weights.sum(), 1e-11
+    )
+
+
+def test_a_very_light_category_gains_its_due():
+    table = pd.DataFrame({"kind": list("abc"), "x": [0, 0, 1.0]})
+    model = DivisiveClustering().fit(table, sample_weight=[1, 0.7, 1e-9])
+    assert_allclose(model.heights_, [2], 1e-6)
 
 
 def test_new_categories_follow_the_heavier_child():

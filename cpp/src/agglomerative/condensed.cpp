@@ -1,6 +1,5 @@
 #include "agglomerative/condensed.hpp"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -12,7 +11,6 @@
 namespace protosom {
 namespace {
 
-constexpr Index kHugePage = 2 << 20;
 constexpr Index kCachedDoubles = 32'000;  // What the second-level cache holds with ease.
 
 class OutOfMemory : public std::bad_alloc {
@@ -62,17 +60,10 @@ Index condensed_size(Index count) {
 
 namespace agglomerative {
 
-CondensedMemory allocate_condensed(Index count) {
-  const Index bytes = (condensed_size(count) + 1) * static_cast<Index>(sizeof(double));
-  const bool huge = bytes >= 2 * kHugePage;
-  void* memory =
-      huge ? std::aligned_alloc(kHugePage, round_up(bytes, kHugePage)) : std::malloc(bytes);
-  if (!memory) refuse_size(count);
-#ifdef MADV_HUGEPAGE
-  // On small pages, each step down a column would also miss the address cache.
-  if (huge) madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
-  return {static_cast<double*>(memory), std::free};
+Pages<double> allocate_condensed(Index count) try {
+  return Pages<double>(condensed_size(count));
+} catch (const std::bad_alloc&) {
+  refuse_size(count);
 }
 
 void measure_pairs(MatrixView points, simd::Norm norm, double* out, const Context& context) {

@@ -1,10 +1,9 @@
 #pragma once
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 
 #include "protosom/linkage.hpp"
 #include "simd/pairs.hpp"
+#include "support/pages.hpp"
 
 namespace protosom::agglomerative {
 
@@ -17,10 +16,8 @@ constexpr Index pair_position(Index a, Index b, Index count) {
   return row_offset(low, count) + (a + b - low);
 }
 
-using CondensedMemory = std::unique_ptr<double[], void (*)(void*)>;
-
 /// Uninitialised room for the pairs of `count` leaves.
-[[nodiscard]] CondensedMemory allocate_condensed(Index count);
+[[nodiscard]] Pages<double> allocate_condensed(Index count);
 
 /// Writes the distances between all the points.
 void measure_pairs(MatrixView points, simd::Norm norm, double* out, const Context& context);

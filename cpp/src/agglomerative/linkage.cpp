@@ -127,10 +127,10 @@ Merges span_points(MatrixView points, LinkageMetric metric, const Context& conte
 
 Merges store_and_merge(MatrixView points, std::vector<double> weights,
                        const LinkageOptions& options, const Context& context) {
-  const CondensedMemory matrix = allocate_condensed(points.rows);
+  Pages<double> matrix = allocate_condensed(points.rows);
   const Norm norm = has_centers(options.method) ? Norm::squares : norm_of(options.metric);
-  measure_pairs(points, norm, matrix.get(), context);
-  return merge_stored(matrix.get(), std::move(weights), options, context);
+  measure_pairs(points, norm, matrix.data(), context);
+  return merge_stored(matrix.data(), std::move(weights), options, context);
 }
 
 // A merge misses the cache once or twice for each cluster that lies before it in the matrix. So
@@ -210,8 +210,8 @@ Matrix linkage(const Condensed& condensed, const LinkageOptions& options, const 
                        : spanning_tree(condensed, context),
                    condensed.count);
   }
-  const CondensedMemory own = allocate_condensed(condensed.workspace ? 0 : condensed.count);
-  double* matrix = condensed.workspace ? condensed.workspace : own.get();
+  Pages<double> own = allocate_condensed(condensed.workspace ? 0 : condensed.count);
+  double* matrix = condensed.workspace ? condensed.workspace : own.data();
   const bool squared = has_centers(options.method);
   // No Euclidean distance is more than twice the longest from the first leaf.
   const double unit = squared ? unit_for({condensed.distances, 1, condensed.count - 1}) : 1;

@@ -16,7 +16,7 @@ struct NumberCut {
 
 Node describe(const SortedTable& table, const Space& space, Span span, const Context& context) {
   const simd::Points points = space.points();
-  Node node{table, points, span, table.weight(0, span), table.size(0, span), {}, {}};
+  Node node{table, points, span, table.weight(0, span), table.size(0, span), {}, {}, {}};
   // Summed from one of its own points, a coordinate that is constant in the node stays exact.
   const Ranked* rows = table.order(0) + span.begin;
   const double* origin = points.values + rows->row * points.width;
@@ -26,44 +26,92 @@ Node describe(const SortedTable& table, const Space& space, Span span, const Con
   for (Index j = 0; j < points.width; ++j)
     node.center[j] = origin[j] + node.center[j] / node.weight;
   if (space.has_excess()) node.excess = sum_excess(table, space, span, context);
+  for (const Space::Unstored& variable : space.unstored())
+    if (Indicators found(table, variable, span); found.width() > 1)
+      node.indicators.push_back(std::move(found));
   return node;
 }
 
-// `plain` spares the common case all that weights, a floor on sizes and intervals need.
-template <bool plain>
+// Follows a variable's cuts from the lowest up, and keeps the best.
+class CutScan {
+ public:
+  CutScan(const Node& node, Index variable)
+      : node_(node),
+        variable_(variable),
+        rows_(node.table.order(variable) + node.span.begin),
+        in_rest_(node.excess ? node.excess->total : 0) {}
+
+  [[nodiscard]] NumberCut best() const { return best_; }
+
+  // `norms` starts at the first of the cuts. Cut t has the rows up to t on its "yes" side.
+  void take(Span cuts, const double* norms) {
+    if (node_.table.least_size() > 0 || node_.excess) return take_in_full(cuts, norms);
+    const double* weights = node_.points.weights;
+    double parts[kRowsAtOnce];
+    double part = weight_;
+    for (Index i = 0; i < cuts.size(); ++i)
+      parts[i] = weights ? part += weights[rows_[cuts.begin + i].row] : cuts.begin + i + 1;
+    weight_ = part;
+    // While gains rise, the last cut rules out the others without a division for each.
+    const Index last = cuts.size() - 1;
+    double bar = best_.gain;
+    if (separates(cuts.end - 1))
+      bar = std::max(bar, node_.between(parts[last], norms[last]) * (1 - 1e-9));
+    const double whole = node_.weight;
+    for (Index i = 0; i <= last; ++i) {
+      if (norms[i] * whole <= bar * parts[i] * (whole - parts[i])) continue;
+      offer(cuts.begin + i, node_.between(parts[i], norms[i]));
+      bar = std::max(bar, best_.gain);
+    }
+  }
+
+ private:
+  void take_in_full(Span cuts, const double* norms) {
+    for (Index t = cuts.begin; t < cuts.end; ++t) {
+      weight_ += node_.table.weights()[rows_[t].row];
+      size_ += node_.table.size(rows_[t].row);
+      if (node_.excess) in_part_ += node_.excess->earlier[variable_][t];
+      if (node_.excess) in_rest_ -= node_.excess->later[variable_][t];
+      if (node_.allows(size_))
+        offer(t, node_.gain(weight_, norms[t - cuts.begin], in_part_, in_rest_));
+    }
+  }
+
+  [[nodiscard]] bool separates(Index t) const { return rows_[t].rank != rows_[t + 1].rank; }
+
+  void offer(Index t, double gain) {
+    if (separates(t) && clearly_above(gain, best_.gain)) best_ = {node_.span.begin + t + 1, gain};
+  }
+
+  const Node& node_;
+  Index variable_;
+  const Ranked* rows_;
+  double weight_ = 0;
+  double size_ = 0;
+  double in_part_ = 0;
+  double in_rest_;
+  NumberCut best_;
+};
+
 NumberCut best_number_cut(const Node& node, Index variable) {
   const auto sweep = simd::kernels<simd::SweepKernels>().sweep;
   const Ranked* rows = node.table.order(variable) + node.span.begin;
   const Index n_cuts = node.span.size() - 1;
-  NumberCut best;
-  if (rows[0].rank == rows[n_cuts].rank) return best;
+  if (rows[0].rank == rows[n_cuts].rank) return {};
 
+  std::vector<double> unstored(node.indicators.empty() ? 0 : n_cuts);
+  for (const Indicators& indicators : node.indicators) indicators.add_norms(rows, unstored);
+  CutScan scan(node, variable);
   Buffer<double> sum(node.points.width, 0);
   double norms[kRowsAtOnce];
-  double weight = 0;
-  double size = 0;
-  double in_part = 0;
-  double in_rest = node.excess ? node.excess->total : 0;
   for (Index first = 0; first < n_cuts; first += kRowsAtOnce) {
     const Index count = std::min(kRowsAtOnce, n_cuts - first);
     sweep(node.points, rows + first, count, node.center.data(), sum.data(), norms);
-    for (Index t = first; t < first + count; ++t) {
-      if constexpr (plain) {
-        weight = static_cast<double>(t + 1);
-        if (norms[t - first] * node.weight <= best.gain * weight * (node.weight - weight)) continue;
-      } else {
-        weight += node.table.weights()[rows[t].row];
-        size += node.table.size(rows[t].row);
-        if (node.excess) in_part += node.excess->earlier[variable][t];
-        if (node.excess) in_rest -= node.excess->later[variable][t];
-        if (!node.allows(size)) continue;
-      }
-      if (rows[t].rank == rows[t + 1].rank) continue;
-      const double gain = node.gain(weight, norms[t - first], in_part, in_rest);
-      if (clearly_above(gain, best.gain)) best = {node.span.begin + t + 1, gain};
-    }
+    if (!unstored.empty())
+      for (Index i = 0; i < count; ++i) norms[i] += unstored[first + i];
+    scan.take({first, first + count}, norms);
   }
-  return best;
+  return scan.best();
 }
 
 // The share of a variable's own inertia in the node that its cut explains.
@@ -106,20 +154,21 @@ std::optional<Cut> best_cut(const SortedTable& table, const Space& space, Span s
                             const Context& context) {
   if (span.size() < 2) return std::nullopt;
   const Node node = describe(table, space, span, context);
-  const bool plain = !table.weighted() && table.least_size() <= 0 && !node.excess;
   std::vector<NumberCut> numbers(table.n_variables());
   std::vector<Cut> categories(table.n_variables());
-  for_chunks(context, Chunks(table.n_variables(), span.size() * (8 + node.points.width / 2.0)),
-             [&](Span variables) {
-               for (Index v = variables.begin; v < variables.end; ++v) {
-                 if (table.variables()[v].categorical()) {
-                   categories[v] = best_category_cut(node, v);
-                 } else {
-                   numbers[v] =
-                       plain ? best_number_cut<true>(node, v) : best_number_cut<false>(node, v);
-                 }
-               }
-             });
+  // A variable's cost: its rows, and the search among its categories if it is like the others.
+  const double cycles =
+      span.size() * (8 + node.points.width / 2.0 + 20.0 * node.indicators.size()) +
+      20 * square(node.width() - node.points.width);
+  for_chunks(context, Chunks(table.n_variables(), cycles), [&](Span variables) {
+    for (Index v = variables.begin; v < variables.end; ++v) {
+      if (table.variables()[v].categorical()) {
+        categories[v] = best_category_cut(node, v);
+      } else {
+        numbers[v] = best_number_cut(node, v);
+      }
+    }
+  });
 
   Cut best;
   if (const Index v = best_number(node, numbers); v >= 0)

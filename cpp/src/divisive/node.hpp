@@ -1,5 +1,6 @@
 #pragma once
 #include "divisive/best_cut.hpp"
+#include "divisive/indicators.hpp"
 
 namespace protosom {
 
@@ -12,6 +13,14 @@ struct Node {
   double size;
   Buffer<double> center;
   std::optional<Excess> excess;
+  std::vector<Indicators> indicators;  ///< Of the unstored variables that vary here.
+
+  /// The number of coordinates: the points', then the indicators'.
+  [[nodiscard]] Index width() const {
+    Index sum = points.width;
+    for (const Indicators& more : indicators) sum += more.width();
+    return sum;
+  }
 
   /// The inertia between two parts, from the weight of one and its |sum of w (point - center)|^2.
   /// A part too light to be told from rounding gains nothing.

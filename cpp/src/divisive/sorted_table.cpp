@@ -97,6 +97,7 @@ double SortedTable::size(Index variable, Span span) const {
 }
 
 double SortedTable::weight(Index variable, Span span) const {
+  if (!weighted_) return static_cast<double>(span.size());
   double sum = 0;
   for (Index t = span.begin; t < span.end; ++t) sum += weights_[order(variable)[t].row];
   return sum;
@@ -144,7 +145,15 @@ Question SortedTable::category_question(Index variable, const std::vector<Level>
 std::pair<Span, Span> SortedTable::split(Span node, const Question& question,
                                          const Context& context) {
   const double* asked = values(question.variable);
-  return split_by(node, [&](Index row) { return question.answer(asked[row]); }, context);
+  const auto answer = [&](Index row) { return question.answer(asked[row]); };
+  if (!question.yes_codes.empty()) return split_by(node, answer, context);
+  // A number's "yes" rows come first, so few values need to be fetched.
+  const Ranked* rows = order(question.variable) + node.begin;
+  const Index n_yes =
+      std::partition_point(rows, rows + node.size(), [&](Ranked r) { return answer(r.row); }) -
+      rows;
+  for (Index t = 0; t < node.size(); ++t) answers_[rows[t].row] = t < n_yes;
+  return partition(node, n_yes, context);
 }
 
 std::pair<Span, Span> SortedTable::partition(Span node, Index n_yes, const Context& context) {
@@ -158,11 +167,12 @@ std::pair<Span, Span> SortedTable::partition(Span node, Index n_yes, const Conte
           Ranked* yes = begin;
           Ranked* no = set_aside.data();
           for (const Ranked* next = begin; next != begin + node.size(); ++next) {
-            const Ranked entry =
-                *next;  // Written to both, so that there is no branch to mispredict.
+            const Ranked entry = *next;
+            // Written to both, so that there is no branch to mispredict.
             *yes = *no = entry;
-            yes += answers[entry.row];
-            no += 1 - answers[entry.row];
+            const Index answer = answers[entry.row];
+            yes += answer;
+            no += 1 - answer;
           }
           std::copy(set_aside.data(), no, yes);
         }

@@ -2,6 +2,7 @@
 #include "divisive/sort.hpp"
 #include "protosom/divisive.hpp"
 #include "support/buffer.hpp"
+#include "support/pages.hpp"
 #include "support/parallel.hpp"
 
 namespace protosom {
@@ -73,8 +74,8 @@ class SortedTable {
   std::vector<double> weights_;
   std::vector<double> sizes_;
   std::vector<double> means_;
-  Buffer<double> values_;
-  Buffer<Ranked> orders_;
+  Pages<double> values_;
+  Pages<Ranked> orders_;
   std::vector<unsigned char> answers_;
   double total_weight_ = 0;
   double least_size_;

@@ -2,12 +2,15 @@
 
 #include <cmath>
 
+#include "simd/products.hpp"
 #include "support/check.hpp"
 
 namespace protosom {
 namespace {
 
 constexpr Index kMostIntervalRows = 100'000;
+constexpr std::size_t kMostStoredCategories = 24;
+constexpr Index kWidestUnrotated = 128;
 
 std::vector<double> read_half_widths(const Rows& rows, const SortedTable& table, Index column) {
   require(table.count() <= kMostIntervalRows,
@@ -52,8 +55,8 @@ void Space::fit_number(Axis& axis, const SortedTable& table, Index variable, boo
   const double* values = table.values(variable);
   const auto& weights = table.weights();
   const Ranked* order = table.order(variable);
-  axis.origin =
-      values[order[table.count() / 2].row];  // The median: an outlier costs the rest no digits.
+  // The median: an outlier costs the rest no digits.
+  axis.origin = values[order[table.count() / 2].row];
   double sum = 0;
   for (Index i = 0; i < table.count(); ++i)
     sum += weights[i] * square(values[i] - table.mean(variable));
@@ -90,6 +93,8 @@ Space::Space(const Rows& rows, const SortedTable& table, bool scale, const Conte
     }
     if (variable.categorical()) {
       fit_category(axis, table, v);
+      if (axis.factors.size() > kMostStoredCategories)
+        unstored_.push_back({v, std::exchange(axis.factors, {})});
     } else {
       fit_number(axis, table, v, scale, context);
     }
@@ -100,14 +105,46 @@ Space::Space(const Rows& rows, const SortedTable& table, bool scale, const Conte
   require(table.count() * width_ <= kMostTreeCells, "a tree on ", table.count(), " rows by ",
           width_, " numbers and categories is over the limit of ", kMostTreeCells, " cells");
   width_ = round_up(width_, simd::kMostDoubleLanes);
+  place_rows(table, axes, context);
+  if (!has_excess() && width_ > std::max(kWidestUnrotated, 2 * table.count()))
+    rotate(table.count(), context);
+}
 
+// Modified Gram-Schmidt: each row in turn gives a new axis, which is taken out of the later rows.
+// Unlike a Gram matrix, that leaves a row an error in proportion to its own length.
+void Space::rotate(Index count, const Context& context) {
+  const auto& kernels = simd::kernels<simd::ProductKernels>();
+  const Index narrow = round_up(count, simd::kMostDoubleLanes);
+  Pages<double> rotated(count * narrow, 0.0);
+  for (Index i = 0; i < count; ++i) {
+    const double* axis = &points_[i * width_];
+    const double length_squared = kernels.dot(axis, axis, width_);
+    if (length_squared < std::numeric_limits<double>::min()) continue;
+    const double length = rotated[i * narrow + i] = std::sqrt(length_squared);
+    if (i == count - 1) break;
+    for_chunks(context, Chunks(count - 1 - i, width_), [&](Span later) {
+      for (Index row = i + 1 + later.begin; row < i + 1 + later.end; ++row) {
+        double* point = &points_[row * width_];
+        rotated[row * narrow + i] = kernels.dot(point, axis, width_) / length;
+        const double factor = -rotated[row * narrow + i] / length;
+        kernels.add_product(1, width_, 1, {&factor, 0, 0}, axis, 0, point, 0);
+      }
+    });
+  }
+  points_ = std::move(rotated);
+  width_ = narrow;
+}
+
+void Space::place_rows(const SortedTable& table, const std::vector<Axis>& axes,
+                       const Context& context) {
   points_.resize(table.count() * width_);
-  for_chunks(context, Chunks(table.count(), 3.0 * width_), [&](Span span) {
+  for_chunks(context, Chunks(table.count(), 3.0 * (width_ + 1)), [&](Span span) {
     for (Index i = span.begin; i < span.end; ++i) {
-      double* point = &points_[i * width_];
+      double* point = points_.data() + i * width_;
       std::fill_n(point, width_, 0.0);
       for (Index v = 0; v < table.n_variables(); ++v) {
         const Axis& axis = axes[v];
+        if (axis.factors.empty()) continue;
         const double value = table.values(v)[i];
         if (table.variables()[v].categorical()) {
           point[axis.first + static_cast<Index>(value)] = axis.factors[static_cast<Index>(value)];

@@ -4,18 +4,26 @@
 namespace protosom {
 
 /// The rows as points between which inertia is measured: a coordinate for each number, two for each
-/// interval (midpoint and half-width) and one for each category.
+/// interval (midpoint and half-width) and one for each category. Only their distances matter, so
+/// those of a wide table are rotated into as many coordinates as there are rows.
 ///
 /// The squared Hausdorff distance between intervals is (|dm| + |dh|)^2. The points account for
 /// dm^2 + dh^2; the excess, 2 |dm| |dh|, has no centroid and must be summed over pairs of rows.
 class Space {
  public:
+  /// A variable of many categories, whose coordinates are left out of the points (see Indicators).
+  struct Unstored {
+    Index index;
+    std::vector<double> factors;  ///< By code: the coordinate that is not 0.
+  };
+
   Space(const Rows& rows, const SortedTable& table, bool scale, const Context& context);
 
   [[nodiscard]] simd::Points points() const { return {points_.data(), weights_, width_}; }
   /// With weights that sum to 1.
   [[nodiscard]] double total_inertia() const { return total_inertia_; }
 
+  [[nodiscard]] const std::vector<Unstored>& unstored() const { return unstored_; }
   [[nodiscard]] bool has_excess() const { return !intervals_.empty(); }
   /// The coordinate of each interval's midpoint; its half-width is in the next.
   [[nodiscard]] const std::vector<Index>& intervals() const { return intervals_; }
@@ -25,7 +33,7 @@ class Space {
   struct Axis {
     Index first = 0;
     double origin = 0;
-    std::vector<double> factors;  ///< One, or one per category code.
+    std::vector<double> factors;  ///< One, or one per category code, or none if unstored.
     std::vector<double> half_widths;
     double inertia = 0;
   };
@@ -33,7 +41,11 @@ class Space {
                          const Context& context);
   static void fit_category(Axis& axis, const SortedTable& table, Index variable);
 
-  Buffer<double> points_;
+  void place_rows(const SortedTable& table, const std::vector<Axis>& axes, const Context& context);
+  void rotate(Index count, const Context& context);
+
+  Pages<double> points_;
+  std::vector<Unstored> unstored_;
   const double* weights_;
   Index width_ = 0;
   double total_inertia_ = 0;
