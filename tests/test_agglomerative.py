@@ -115,6 +115,12 @@ def test_a_row_of_weight_zero_is_absent_but_labelled(metric):
     assert model.n_leaves_ == 4
 
 
+def test_a_row_of_weight_zero_needs_a_distance():
+    model = AgglomerativeClustering(linkage="average", metric="cosine")
+    with pytest.raises(ValueError, match="row 1 has no cosine distance"):
+        model.fit([[1, 0], [0, 0], [0, 1]], sample_weight=[1, 0, 1])
+
+
 def test_memory_keeps_the_tree(X, tmp_path):
     model = AgglomerativeClustering(memory=str(tmp_path))
     for n_clusters in 2, 5:

@@ -264,6 +264,13 @@ def test_a_very_light_category_gains_its_due():
     assert_allclose(model.heights_, [2], 1e-6)
 
 
+@pytest.mark.parametrize("light", [1e-40, 1e-320])
+def test_a_negligible_category_does_not_hide_the_others(light):
+    table = pd.DataFrame({"kind": list("abbcc"), "x": [0, 0, 0, 1.0, 1.0]})
+    model = DivisiveClustering().fit(table, sample_weight=[light, 1, 0.3, 0.7, 1])
+    assert_allclose(model.heights_, [2])
+
+
 def test_new_categories_follow_the_heavier_child():
     model = DivisiveClustering().fit(pd.DataFrame({"pet": ["cat", "dog", "dog"]}))
     assert model.predict(pd.DataFrame({"pet": ["eel", None, "cat"]})).tolist() == [

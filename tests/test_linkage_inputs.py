@@ -39,6 +39,12 @@ def test_cut_at_several_counts(rng):
     assert cut(tree, []).shape == (30, 0)
 
 
+def test_cut_takes_counts_in_an_array():
+    tree = linkage([[0], [1], [5]])
+    assert cut(tree, np.array(2)).tolist() == [0, 0, 1]
+    assert cut(tree, np.array([2])).tolist() == [[0], [0], [1]]
+
+
 def test_a_deep_tree_needs_no_recursion():
     tree = linkage(np.arange(1500)[:, None] ** 2)
     assert_array_equal(tree[:, 3], np.arange(2, 1501))

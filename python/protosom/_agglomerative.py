@@ -262,4 +262,7 @@ def _nearest(
             name = NATIVE_METRICS.get(metric, metric)
             distances = cdist(table[rows[band]], table[among], name)
         nearest[band], least[band] = distances.argmin(axis=1), distances.min(axis=1)
+    if np.isnan(least).any():
+        row = rows[np.isnan(least).argmax()]
+        raise ValueError(f"row {row} has no {metric} distance to some of the others")
     return nearest, least

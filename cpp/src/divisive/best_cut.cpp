@@ -18,8 +18,14 @@ Node describe(const SortedTable& table, const Space& space, Span span, const Con
   const simd::Points points = space.points();
   Node node{table, points, span, table.weight(0, span), table.size(0, span), {}, {}, {}};
   // Summed from one of its own points, a coordinate that is constant in the node stays exact.
+  // That point is the heaviest, since a very light one may lie far out.
   const Ranked* rows = table.order(0) + span.begin;
-  const double* origin = points.values + rows->row * points.width;
+  const auto is_lighter = [&](Ranked a, Ranked b) {
+    return points.weights[a.row] < points.weights[b.row];
+  };
+  const Ranked* heaviest =
+      points.weights ? std::max_element(rows, rows + span.size(), is_lighter) : rows;
+  const double* origin = points.values + heaviest->row * points.width;
   node.center.assign(points.width, 0);
   simd::kernels<simd::SweepKernels>().sweep(points, rows, span.size(), origin, node.center.data(),
                                             nullptr);

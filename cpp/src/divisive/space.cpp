@@ -75,8 +75,10 @@ void Space::fit_number(Axis& axis, const SortedTable& table, Index variable, boo
 void Space::fit_category(Axis& axis, const SortedTable& table, Index variable) {
   const auto levels = table.levels(variable, {0, table.count()});
   axis.factors.resize(levels.back().code + 1);
-  for (const Level& level : levels)
-    axis.factors[level.code] = std::sqrt(table.total_weight() / table.weight(variable, level.span));
+  for (const Level& level : levels) {
+    const double share = table.weight(variable, level.span) / table.total_weight();
+    axis.factors[level.code] = 1 / std::sqrt(std::max(share, std::numeric_limits<double>::min()));
+  }
   axis.inertia = static_cast<double>(levels.size() - 1);
 }
 

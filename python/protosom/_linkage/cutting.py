@@ -40,6 +40,8 @@ def cut(Z: ArrayLike, n_clusters: SupportsIndex | Iterable[SupportsIndex]) -> La
         raise ValueError(
             f"Z must be a linkage matrix, with 4 columns, got shape {tree.shape}"
         )
+    if isinstance(n_clusters, np.ndarray):
+        n_clusters = n_clusters.tolist()
     if isinstance(n_clusters, str) or not isinstance(n_clusters, Iterable):
         return _core.agglomerative.cut(tree, check_integer("n_clusters", n_clusters))
     counts = [check_integer("n_clusters", count) for count in n_clusters]
