@@ -1,12 +1,11 @@
-import dataclasses
 import io
 import json
 import pickle
 import zipfile
 
 import numpy as np
-import pandas as pd
 import pytest
+from estimators import assert_same
 from numpy.testing import assert_allclose, assert_array_equal
 from saved_models import MIXED, NUMBERS, RECIPES, SAMPLES, answers, fit
 from scipy import sparse
@@ -21,24 +20,6 @@ from protosom._storage.layouts import LAYOUTS
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "model.protosom"
-
-
-def assert_same(a, b):
-    if isinstance(a, BaseEstimator) or dataclasses.is_dataclass(a):
-        assert type(a) is type(b)
-        a, b = vars(a), vars(b)
-    if isinstance(a, dict):
-        assert a.keys() == b.keys()
-        for key in a:
-            assert_same(a[key], b[key])
-    elif isinstance(a, list | tuple):
-        assert type(a) is type(b)
-        for pair in zip(a, b, strict=True):
-            assert_same(*pair)
-    elif isinstance(a, pd.DataFrame | pd.Series):
-        assert a.equals(b)
-    else:
-        assert_array_equal(a, b, strict=isinstance(a, np.ndarray))
 
 
 def round_trip(model, path):

@@ -19,6 +19,7 @@ from protosom._arguments import (
     check_numbers,
     check_weights,
 )
+from protosom._fitting import all_or_nothing
 from protosom._inputs import check_table, naming_columns
 from protosom._linkage import cut
 from protosom._linkage.connectivity import check_adjacency, edges_of
@@ -109,6 +110,7 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):
         self.n_threads = n_threads
         self.verbose = verbose
 
+    @all_or_nothing
     def fit(
         self, X: Table, y: object = None, sample_weight: ArrayLike | None = None
     ) -> Self:
@@ -227,7 +229,7 @@ def _connect(adjacency: Any, table: Floats, metric: str) -> tuple[Indices | None
         warnings.warn(
             f"connectivity is in {n_pieces} separate pieces: "
             "each two are linked by their closest rows",
-            stacklevel=3,
+            stacklevel=4,
         )
     for piece in range(n_pieces - 1):
         inside, later = np.flatnonzero(pieces == piece), np.flatnonzero(pieces > piece)

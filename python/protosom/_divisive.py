@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from protosom import _core
 from protosom._arguments import check_flag, check_integer, check_threads, check_weights
+from protosom._fitting import all_or_nothing
 from protosom._inputs import naming_columns
 from protosom._progress import progress_bar
 from protosom._tree import Tree
@@ -84,6 +85,7 @@ class DivisiveClustering(ClusterMixin, BaseEstimator):
         self.n_threads = n_threads
         self.verbose = verbose
 
+    @all_or_nothing
     def fit(
         self, X: Table, y: object = None, sample_weight: ArrayLike | None = None
     ) -> Self:
@@ -124,7 +126,7 @@ class DivisiveClustering(ClusterMixin, BaseEstimator):
                 f"only {self.n_clusters_} of the {n_clusters} clusters asked for "
                 "exist: no question separates their rows any further",
                 ConvergenceWarning,
-                stacklevel=2,
+                stacklevel=3,
             )
         return self
 

@@ -1,11 +1,13 @@
 """Where the units of a map lie."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from protosom import _core
+from protosom._arguments import check_choice, check_flag, check_integer
 from protosom._types import Doubles, Indices
 
 
@@ -29,6 +31,9 @@ class Grid:
     toroidal: bool = False
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "shape", check_sides(self.shape))
+        check_choice("topology", self.topology, ("rectangular", "hexagonal"))
+        check_flag("toroidal", self.toroidal)
         _core.grid.check(self)
 
     @property
@@ -52,3 +57,10 @@ class Grid:
     def steps(self, a: ArrayLike, b: ArrayLike) -> Indices:
         """Moves between units, a diagonal counting as one; `a` and `b` broadcast."""
         return np.asarray(_core.grid.steps(self, a, b))
+
+
+def check_sides(shape: Any) -> tuple[int, int]:
+    if np.shape(shape) != (2,):
+        raise ValueError(f"shape must be (rows, cols), got {shape!r}")
+    rows, cols = (check_integer("a side of shape", side) for side in shape)
+    return rows, cols

@@ -28,6 +28,7 @@ from protosom._arguments import (
     check_weights,
     draw_seed,
 )
+from protosom._fitting import all_or_nothing
 from protosom._inputs import check_table, naming_columns
 from protosom._progress import progress_bar
 from protosom._types import Doubles, Floats, Labels, RandomState, Table
@@ -117,6 +118,7 @@ class KMeans(
         self.algorithm = algorithm
         self.n_threads = n_threads
 
+    @all_or_nothing
     def fit(
         self, X: Table, y: object = None, sample_weight: ArrayLike | None = None
     ) -> Self:
@@ -134,10 +136,11 @@ class KMeans(
                 f"Number of distinct clusters ({n_found}) found smaller than "
                 f"n_clusters ({self.n_clusters}): X may have too few distinct rows.",
                 ConvergenceWarning,
-                stacklevel=2,
+                stacklevel=3,
             )
         return self
 
+    @all_or_nothing
     def partial_fit(
         self, X: Table, y: object = None, sample_weight: ArrayLike | None = None
     ) -> Self:

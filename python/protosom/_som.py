@@ -23,7 +23,8 @@ from protosom._arguments import (
     draw_seed,
 )
 from protosom._display import NotebookMixin
-from protosom._grid import Grid
+from protosom._fitting import all_or_nothing
+from protosom._grid import Grid, check_sides
 from protosom._inputs import (
     check_chunked,
     check_row_weights,
@@ -140,7 +141,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NotebookMixin):
         `options` are the constructor's. A frame's column names are kept.
         """
         som = cls(shape, **options)
-        sides = _check_sides(shape)
+        sides = check_sides(shape)
         som.grid_ = Grid(sides, som.topology, check_flag("toroidal", som.toroidal))
         if np.ndim(prototypes) == 3:
             prototypes = _flatten("prototypes", np.asarray(prototypes), sides)
@@ -153,6 +154,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NotebookMixin):
         }
         return som
 
+    @all_or_nothing
     def fit(
         self, X: Table, y: object = None, sample_weight: ArrayLike | None = None
     ) -> Self:
@@ -205,7 +207,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NotebookMixin):
         if isinstance(self.shape, Integral):
             n_units = check_integer("shape", self.shape)
         elif self.shape is not None:
-            sides = _check_sides(self.shape)
+            sides = check_sides(self.shape)
         if isinstance(self.init, str):
             return sides, n_units, self.init
 
@@ -305,13 +307,6 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NotebookMixin):
         tags.input_tags.allow_nan = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
-
-
-def _check_sides(shape: Any) -> tuple[int, int]:
-    if np.shape(shape) != (2,):
-        raise ValueError(f"shape must be (rows, cols), got {shape!r}")
-    rows, cols = (check_integer("a side of shape", side) for side in shape)
-    return rows, cols
 
 
 def _flatten(name: str, prototypes: Doubles, sides: tuple[int, int]) -> Doubles:

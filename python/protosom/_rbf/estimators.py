@@ -10,6 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d
 
 from protosom import _core
+from protosom._fitting import all_or_nothing
 from protosom._rbf.network import RBFNetwork
 from protosom._types import Doubles, Table
 
@@ -34,6 +35,7 @@ class RBFRegressor(RegressorMixin, RBFNetwork):
     array([1. , 0.5])
     """
 
+    @all_or_nothing
     def fit(
         self, X: Table, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> Self:
@@ -85,6 +87,7 @@ class RBFClassifier(ClassifierMixin, RBFNetwork):
     ['out', 'in', 'out']
     """
 
+    @all_or_nothing
     def fit(
         self, X: Table, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> Self:

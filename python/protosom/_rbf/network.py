@@ -129,7 +129,6 @@ class RBFNetwork(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
                 f"{type(self).__name__} requires y to be passed, "
                 "but the target y is None"
             )
-        vars(self).pop("coef_", None)  # A fit that fails leaves no stale network.
         return check_table(self, X, reset=True)
 
     def _train(

@@ -19,6 +19,7 @@ from protosom._arguments import check_flag, check_number, check_threads, check_w
 from protosom._chunks import kept
 from protosom._crosstab import Crosstab, cross
 from protosom._display import NotebookMixin
+from protosom._fitting import all_or_nothing
 from protosom._inputs import check_row_weights, naming_columns
 from protosom._labels import count_labels, look_up
 from protosom._som import SOM
@@ -154,6 +155,7 @@ class SuperClasses(NotebookMixin, ClusterMixin, BaseEstimator):
         self.n_threads = n_threads
         self.verbose = verbose
 
+    @all_or_nothing
     def fit(
         self, X: Table, y: object = None, sample_weight: ArrayLike | None = None
     ) -> Self:
@@ -256,9 +258,10 @@ class SuperClasses(NotebookMixin, ClusterMixin, BaseEstimator):
                 f"only {n_classes} of the {training.settings.n_classes} classes asked "
                 f"for exist: {limit} allow no more",
                 ConvergenceWarning,
-                stacklevel=3,
+                stacklevel=4,
             )
 
+    @all_or_nothing
     def recut(self, n_classes: int | str, X: Table) -> Self:
         """Cut the same map into another number of classes, in place.
 
