@@ -10,6 +10,7 @@ namespace {
 constexpr Index kSampleRows = 2000;
 constexpr Index kLargestOnWalk = 200;  // Enough to rank spreads and ridges.
 constexpr double kLargestShareOfCases = 0.6;
+constexpr Index kWalkBudget = 200'000;  // Cases times prototypes.
 constexpr Index kLargestChosen = 400;
 constexpr Index kLargestForGoal = 1000;
 
@@ -169,7 +170,8 @@ Choice choose_recipe(const Problem& problem, const Examples& examples, const Con
 
   Random random(~options.seed);
   const Folds dealt = deal_folds(examples, std::max(kSampleRows, asked * 5 / 2), random);
-  const std::vector<Index> first_sizes = sizes_to_try(problem, dealt.n_cases, kLargestOnWalk);
+  const std::vector<Index> first_sizes =
+      sizes_to_try(problem, dealt.n_cases, std::min(kLargestOnWalk, kWalkBudget / dealt.n_cases));
   const std::vector<Index> sizes = sizes_to_try(problem, dealt.n_cases, kLargestChosen);
   choice.recipe = {sizes[0], 1, options.alpha.value_or(dealt.case_weight)};
   if (!dealt.folds.empty()) {
