@@ -120,6 +120,32 @@ def test_super_classes_equal_those_in_memory(threads, monkeypatch, X, weights, o
     )
 
 
+@pytest.mark.parametrize("tol", [0, 1e-3])
+def test_k_means_equals_the_one_in_memory(workers, X, weights, tol):
+    lazy = da.from_array(X, UNEVEN)
+    model = ps.KMeans(3, init=X[:3], tol=tol)
+    expected = clone(model).fit(X, sample_weight=weights)
+    model.fit(lazy, sample_weight=weights)
+
+    assert_allclose(model.cluster_centers_, expected.cluster_centers_, atol=1e-12)
+    assert (model.n_iter_, model.inertia_) == (
+        expected.n_iter_,
+        pytest.approx(expected.inertia_),
+    )
+    assert_array_equal(model.labels_.compute(), expected.labels_)
+    assert_allclose(model.transform(lazy).compute(), expected.transform(X))
+
+
+def test_k_means_fills_empty_clusters_and_seeds_alike(threads, X, weights):
+    X[[5, 1500, 4000]] = 40  # The farthest row has copies in several chunks.
+    weights[[5, 1500, 4000]] = 1, 2, 3
+    for init in (np.tile(X[:2], (3, 1)), "random"):
+        model = ps.KMeans(6, init=init, n_init=1, max_iter=3, random_state=0)
+        expected = clone(model).fit(X, sample_weight=weights).cluster_centers_
+        model.fit(da.from_array(X, UNEVEN), sample_weight=weights)
+        assert_allclose(model.cluster_centers_, expected, atol=1e-12)
+
+
 def test_same_bits_on_any_number_of_workers(workers, X):
     import dask
 
@@ -187,7 +213,7 @@ def test_errors_name_the_row_in_the_whole_table(threads, X, weights):
             ps.SOM(algorithm="online"),
             "algorithm='online' needs all the rows in one place",
         ),
-        (ps.DivisiveClustering(), "DivisiveClustering does not take Dask"),
+        (ps.DivisiveClustering(), "this needs all its rows in one place"),
     ],
 )
 def test_what_needs_all_the_rows_refuses(threads, X, model, message):

@@ -16,7 +16,7 @@ from promises import assert_follows_scikit_learn, assert_interruptible
 from sklearn.datasets import load_iris
 from sklearn.exceptions import ConvergenceWarning
 
-from protosom import KMeans, _core
+from protosom import KMeans
 
 
 def groups(rng, n, p, n_groups=6):
@@ -226,16 +226,6 @@ def test_same_bits_on_any_number_of_threads(rng, p, k):
         for n in (1, 2, 7)
     }
     assert len(fits) == 1
-
-
-def test_steps_on_chunks_add_up_to_a_fit(rng):
-    X = groups(rng, 900, 4)
-    centers = X[:5]
-    for _ in range(3):
-        parts = [_core.kmeans.summarise(_core.Rows(c), centers) for c in np.split(X, 3)]
-        _, weights, sums = map(sum, zip(*parts, strict=True))
-        centers, _ = _core.kmeans.update(centers, weights, sums)
-    assert_allclose(centers, KMeans(5, init=X[:5], max_iter=3).fit(X).cluster_centers_)
 
 
 @pytest.mark.parametrize("batch", [150, 5000])

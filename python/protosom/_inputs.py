@@ -8,15 +8,17 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from protosom._arguments import (
     check_largest_weight,
+    check_threads,
     check_weight_shape,
     check_weights,
     largest_weight,
 )
 from protosom._chunks import Chunked, fold, in_row_chunks, is_lazy
+from protosom._source import Source, require_in_memory
 from protosom._types import Floats, Table
 
 _NATIVE = (np.dtype(np.float64), np.dtype(np.float32))
@@ -29,11 +31,7 @@ def check_table(estimator: BaseEstimator, X: Table, *, reset: bool) -> Floats:
     recorded ones, by name if both have names. Values are left to the core, which
     checks them as it reads.
     """
-    if is_lazy(X):
-        raise TypeError(
-            f"{type(estimator).__name__} does not take Dask collections here: "
-            "pass X.compute() or a sample"
-        )
+    require_in_memory(X)
     X = with_text_names(X)
     if not reset:
         names = getattr(estimator, "feature_names_in_", None)
@@ -75,6 +73,27 @@ def check_row_weights(sample_weight: Any, table: Chunked) -> Chunked:
     weights = in_row_chunks(weights, table).astype(np.float64)
     check_largest_weight(fold(largest_weight, weights, merge=max))
     return weights
+
+
+def read_source(
+    estimator: BaseEstimator,
+    X: Table,
+    sample_weight: Any,
+    *,
+    reset: bool,
+    allow_gaps: bool = False,
+) -> Source:
+    """Return the weighted rows for a fit (`reset`), or for a fitted estimator."""
+    if not (reset or estimator.__sklearn_is_fitted__()):
+        check_is_fitted(estimator)
+    table = check_chunked(estimator, X, reset=reset)
+    weights = check_row_weights(sample_weight, table)
+    return Source(
+        table,
+        weights,
+        allow_gaps=allow_gaps,
+        n_threads=check_threads(estimator.n_threads),
+    )
 
 
 def _is_ready(X: Table) -> bool:

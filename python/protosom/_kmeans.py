@@ -15,7 +15,6 @@ from sklearn.base import (
 )
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
 from protosom import _core
 from protosom._arguments import (
@@ -25,21 +24,20 @@ from protosom._arguments import (
     check_number,
     check_numbers,
     check_threads,
-    check_weights,
     draw_seed,
 )
 from protosom._fitting import all_or_nothing
-from protosom._inputs import check_table, naming_columns
+from protosom._inputs import naming_columns, read_source
 from protosom._progress import progress_bar
+from protosom._source import Remote, Source, require_in_memory
+from protosom._stream import Cells, condensed, pooled
 from protosom._types import Doubles, Floats, Labels, RandomState, Table
 
 if TYPE_CHECKING:
     from protosom._core.kmeans import Fitted
 
-# A stream is remembered as this many weighted cells, and rows wait until they
-# double that number.
+# A stream is remembered as this many weighted cells.
 CELLS_PER_CLUSTER = 40
-FEWEST_CELLS = 1000
 # A new start renumbers a stream's clusters, so it must gain this share of inertia.
 LEAST_GAIN_OF_RESTART = 0.01
 
@@ -123,12 +121,13 @@ class KMeans(
         self, X: Table, y: object = None, sample_weight: ArrayLike | None = None
     ) -> Self:
         """Cluster the rows of `X`; `y` is ignored."""
-        table = self._table(X, reset=True)
-        weights = check_weights(sample_weight, len(table))
-        fitted = self._run_starts(table, weights, draw_seed(self.random_state))
-        self._store(fitted, table)
+        source = self._source(X, sample_weight, reset=True)
+        fitted = self._run_starts(source, draw_seed(self.random_state))
+        self._store(fitted, source.table)
+        if source.is_lazy:
+            self.labels_ = source.nearest(self.cluster_centers_)
         # Should `partial_fit` follow, the clusters stand for their rows.
-        self._cells: tuple[Floats, Doubles] = self.cluster_centers_, fitted["weights"]
+        self._cells: Cells = self.cluster_centers_, fitted["weights"]
         self._n_batches = 1
         n_found = np.count_nonzero(fitted["weights"])
         if n_found < self.n_clusters:
@@ -151,31 +150,24 @@ class KMeans(
         `n_clusters` rows. `labels_` and `inertia_` are those of the batch.
         """
         first = not self.__sklearn_is_fitted__()
-        table = self._table(X, reset=first)
-        weights = check_weights(sample_weight, len(table))
+        batch = self._source(X, sample_weight, reset=first)
+        require_in_memory(batch.table)
         n_batches = 0 if first else self._n_batches
         seed = (draw_seed(self.random_state) + n_batches) % 2**64
-        pool, mass = table, np.ones(len(table)) if weights is None else weights
-        if first:
-            fitted = self._run_starts(pool, mass, seed)
-        else:
-            # The batch goes first, so that an error gives a bad row its own number.
-            pool = np.vstack([pool, self._cells[0]], dtype=self.cluster_centers_.dtype)
-            mass = np.concatenate([mass, self._cells[1]])
-            fitted = self._resume(pool, mass, seed)
-        cells = self._condense(pool, mass, fitted["centers"], seed)
-        labels, inertia = self._assign(table, weights, fitted["centers"])
-        self._store({**fitted, "labels": labels, "inertia": inertia}, pool)
+        pool = pooled(batch.table, batch.weights, None if first else self._cells)
+        fitted = self._run_starts(batch, seed) if first else self._resume(*pool, seed)
+        centers = fitted["centers"]
+        cells = condensed(pool, centers, CELLS_PER_CLUSTER, seed, batch.n_threads)
+        labels, inertia = batch.nearest(centers), batch.distance_moments(centers)[2]
+        self._store({**fitted, "labels": labels, "inertia": float(inertia)}, pool[0])
         self._cells, self._n_batches = cells, n_batches + 1
         return self
 
     def predict(self, X: Table) -> Labels:
         """Return each row's nearest centre, the lowest on ties."""
-        rows = _core.Rows(self._table(X, reset=False))
+        source = self._source(X)
         with naming_columns(self):
-            return _core.quantize.nearest(
-                rows, self.cluster_centers_, n_threads=check_threads(self.n_threads)
-            )[0]
+            return source.nearest(self.cluster_centers_)
 
     def fit_predict(
         self, X: Table, y: object = None, sample_weight: ArrayLike | None = None
@@ -191,51 +183,37 @@ class KMeans(
 
     def transform(self, X: Table) -> Floats:
         """Return the distance from each row to each centre."""
-        rows = _core.Rows(self._table(X, reset=False))
+        source = self._source(X)
         with naming_columns(self):
-            return _core.quantize.distances(
-                rows, self.cluster_centers_, n_threads=check_threads(self.n_threads)
-            )
+            return source.distances(self.cluster_centers_)
 
     def score(
         self, X: Table, y: object = None, sample_weight: ArrayLike | None = None
     ) -> float:
         """Return minus the inertia of the rows of `X`."""
-        table = self._table(X, reset=False)
-        weights = check_weights(sample_weight, len(table))
-        return -self._assign(table, weights, self.cluster_centers_)[1]
+        source = self._source(X, sample_weight)
+        with naming_columns(self):
+            return -float(source.distance_moments(self.cluster_centers_)[2])
 
-    def _table(self, X: Table, *, reset: bool) -> Floats:
+    def _source(
+        self, X: Table, sample_weight: ArrayLike | None = None, *, reset: bool = False
+    ) -> Source:
         if issparse(X):
             raise TypeError("X is sparse, and KMeans takes dense rows: use X.toarray()")
-        if not reset and not self.__sklearn_is_fitted__():
-            check_is_fitted(self)
-        return check_table(self, X, reset=reset)
+        return read_source(self, X, sample_weight, reset=reset)
 
-    def _assign(
-        self, table: Floats, weights: Doubles | None, centers: Floats
-    ) -> tuple[Labels, float]:
-        with naming_columns(self):
-            labels, _, distances = _core.quantize.nearest(
-                _core.Rows(table),
-                centers,
-                distances=True,
-                n_threads=check_threads(self.n_threads),
-            )
-        squares = distances**2 if weights is None else weights * distances**2
-        return labels, float(squares.sum())
-
-    def _run_starts(
-        self, table: Floats, weights: Doubles | None, seed: int
-    ) -> "Fitted":
+    def _run_starts(self, source: Source, seed: int) -> "Fitted":
         check_flag("copy_x", self.copy_x)
         check_choice("algorithm", self.algorithm, ["lloyd", "elkan"])
         n_clusters = check_integer("n_clusters", self.n_clusters)
-        rows, init, n_starts = _core.Rows(table, weights), self.init, self._n_starts()
+        init, n_starts = self.init, self._n_starts()
+        with naming_columns(self):
+            rows = source.for_core()
         if isinstance(init, str):
             return self._run(rows, init, seed, n_starts)
         if not callable(init):
             return self._run(rows, _check_centers(init), seed)
+        table = (source.at(source.draw()) if source.is_lazy else source).table
         generator = np.random.RandomState(divmod(seed, 2**32))
         starts = (
             _check_centers(init(table, n_clusters, random_state=generator))
@@ -252,14 +230,18 @@ class KMeans(
         return 10 if is_random or callable(self.init) else 1
 
     def _run(
-        self, rows: _core.Rows, init: str | Doubles, seed: int, n_starts: int = 1
+        self,
+        rows: tuple[_core.Rows, Remote | None],
+        init: str | Doubles,
+        seed: int,
+        n_starts: int = 1,
     ) -> "Fitted":
         with (
             naming_columns(self),
             progress_bar(self.verbose, "k-means", "iteration") as progress,
         ):
             return _core.kmeans.fit(
-                rows,
+                *rows,
                 check_integer("n_clusters", self.n_clusters),
                 init=init,
                 n_starts=n_starts,
@@ -281,26 +263,12 @@ class KMeans(
         n_copies = -(-self.n_clusters // int(np.count_nonzero(mass)))
         if n_copies > 1:
             pool, mass = np.tile(pool, (n_copies, 1)), np.tile(mass, n_copies)
-        rows = _core.Rows(pool, mass)
+        rows = _core.Rows(pool, mass), None
         resumed = self._run(rows, _check_centers(self.cluster_centers_), seed)
         restarted = self._run(rows, "k-means++", seed)
         gain = resumed["inertia"] - restarted["inertia"]
         better = gain > LEAST_GAIN_OF_RESTART * resumed["inertia"]
         return restarted if better else resumed
-
-    def _condense(
-        self, pool: Floats, mass: Doubles, centers: Doubles, seed: int
-    ) -> tuple[Floats, Doubles]:
-        size = max(FEWEST_CELLS, CELLS_PER_CLUSTER * len(centers))
-        if len(pool) > 2 * size:
-            pool, mass = _core.kmeans.condense(
-                _core.Rows(pool, mass),
-                centers,
-                size,
-                seed=seed,
-                n_threads=check_threads(self.n_threads),
-            )
-        return pool[mass > 0], mass[mass > 0]
 
     def _store(self, fitted: "Fitted", table: Floats) -> None:
         self.cluster_centers_: Floats = fitted["centers"].astype(table.dtype)

@@ -9,7 +9,9 @@ from numpy.typing import ArrayLike
 from sklearn.base import (
     ClassNamePrefixFeaturesOutMixin,
     TransformerMixin,
+    clone,
 )
+from sklearn.preprocessing import normalize
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -26,14 +28,17 @@ from protosom._display import NotebookMixin
 from protosom._fitting import all_or_nothing
 from protosom._grid import Grid, check_sides
 from protosom._inputs import (
-    check_chunked,
-    check_row_weights,
     check_table,
     naming_columns,
+    read_source,
 )
 from protosom._progress import progress_bar
-from protosom._source import Remote, Source
+from protosom._source import Remote, Source, require_in_memory
+from protosom._stream import Cells, condensed, pooled
 from protosom._types import Doubles, Floats, Labels, RandomState, Table
+
+# A stream is remembered as this many weighted cells.
+CELLS_PER_UNIT = 25
 
 
 class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NotebookMixin):
@@ -149,6 +154,10 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NotebookMixin):
         som.u_matrix()  # Checks their number, their values and the metric.
         som.initial_prototypes_ = som.prototypes_.copy()
         som.labels_ = np.empty(0, dtype=np.int32)
+        som._cells, som._n_batches = (
+            (som.prototypes_.copy(), np.ones(som.grid_.n_units)),
+            1,
+        )
         som.history_ = {
             name: np.empty(0) for name in ("sigma", "rms_error", "movement")
         }
@@ -162,6 +171,62 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NotebookMixin):
         source = self._source(X, sample_weight, reset=True)
         with naming_columns(self):
             return self._fit_source(source)
+
+    @all_or_nothing
+    def partial_fit(
+        self, X: Table, y: object = None, sample_weight: ArrayLike | None = None
+    ) -> Self:
+        """Learn from one more batch of a stream, in any order of rows.
+
+        Earlier batches are remembered as a bounded number of weighted cells, and the
+        map goes through its batch epochs again on these and the batch together. The
+        first batch sets the sides, so give `shape`. `labels_` are those of the batch.
+        """
+        first = not self.__sklearn_is_fitted__()
+        batch = self._source(X, sample_weight, reset=first)
+        require_in_memory(batch.table)
+        n_batches = 0 if first else self._n_batches
+        points, mass = pooled(
+            batch.table, batch.weights, None if first else self._cells
+        )
+        learner = clone(self) if first else self._resumed()
+        with naming_columns(self):
+            learner._fit_rows(_core.Rows(points, mass, allow_gaps=True))
+        known = learner.labels_ >= 0
+        points, prototypes = (
+            learner._filled(points[known], learner.labels_[known]),
+            learner.prototypes_,
+        )
+        if self.metric == "cosine":
+            points, prototypes = normalize(points), normalize(prototypes)
+        learner._cells = condensed(
+            (points, mass[known]),
+            prototypes,
+            CELLS_PER_UNIT,
+            n_batches,
+            batch.n_threads,
+        )
+        learner.labels_, learner._n_batches = (
+            learner.labels_[: len(batch.table)],
+            n_batches + 1,
+        )
+        parameters = self.get_params()
+        vars(self).update(
+            {
+                name: value
+                for name, value in vars(learner).items()
+                if name not in parameters
+            }
+        )
+        return self
+
+    def _resumed(self) -> "SOM":
+        """Return an unfitted map that starts from this one."""
+        som: SOM = clone(self)
+        som.set_params(shape=self.grid_.shape, init=self.prototypes_, algorithm="batch")
+        if self.sigma is None:  # Wide enough to undo what early batches got wrong.
+            som.sigma = max(2, max(self.grid_.shape) / 2), 0.5
+        return som
 
     def _fit_source(self, source: Source) -> Self:
         self._fit_rows(*source.for_core())
@@ -199,6 +264,13 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NotebookMixin):
         self.prototypes_: Floats = trained["prototypes"].astype(dtype, copy=False)
         self.labels_ = trained["labels"]
         self.history_ = trained["history"]
+        # Should `partial_fit` follow, the units' means stand for their rows.
+        used = trained["weights"] > 0
+        self._cells: Cells = (
+            trained["means"][used].astype(dtype),
+            trained["weights"][used],
+        )
+        self._n_batches = 1
         return self
 
     def _check_layout(self) -> tuple[tuple[int, int], int, str | Doubles]:
@@ -226,13 +298,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NotebookMixin):
     def _source(
         self, X: Table, sample_weight: ArrayLike | None = None, *, reset: bool = False
     ) -> Source:
-        if not (reset or self.__sklearn_is_fitted__()):
-            check_is_fitted(self)
-        table = check_chunked(self, X, reset=reset)
-        weights = check_row_weights(sample_weight, table)
-        return Source(
-            table, weights, allow_gaps=True, n_threads=check_threads(self.n_threads)
-        )
+        return read_source(self, X, sample_weight, reset=reset, allow_gaps=True)
 
     def _rows(self, X: Table, sample_weight: ArrayLike | None = None) -> _core.Rows:
         """Return new rows as the map sees them."""
@@ -276,18 +342,24 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NotebookMixin):
         check_is_fitted(self)
         table = check_table(self, X, reset=False)
         units = self.predict(X)
+        filled = self._filled(table, units)
+        if not hasattr(X, "columns"):
+            return filled
+        names = getattr(self, "feature_names_in_", list(X.columns))
+        columns = {
+            names[j]: filled[:, j] for j in np.flatnonzero(np.isnan(table).any(axis=0))
+        }
+        return _with_columns(X, columns)
+
+    def _filled(self, table: Floats, units: Labels) -> Floats:
         gaps = np.isnan(table)
         holed = np.flatnonzero(gaps.any(axis=1) & (units >= 0))
         guesses = self.prototypes_[units[holed]]
         if self.metric == "cosine":  # A prototype is a direction; the row has a length.
             guesses = _stretch_to(table[holed], guesses)
-        filled = table.copy()
+        filled = np.array(table)
         filled[holed] = np.where(gaps[holed], guesses, table[holed])
-        if not hasattr(X, "columns"):
-            return filled
-        names = getattr(self, "feature_names_in_", list(X.columns))
-        columns = {names[j]: filled[:, j] for j in np.flatnonzero(gaps.any(axis=0))}
-        return _with_columns(X, columns)
+        return filled
 
     def u_matrix(self) -> Doubles:
         """Return each unit's mean distance to its neighbours, in the map's shape."""

@@ -45,11 +45,7 @@ class Source:
     @property
     def rows(self) -> _core.Rows:
         """The rows as the core reads them, which must be in memory."""
-        if self.is_lazy:
-            raise TypeError(
-                "X is a Dask array, which is not supported here: "
-                "pass X.compute() or a sample"
-            )
+        require_in_memory(self.table)
         return _core.Rows(
             self.table,
             self.weights,
@@ -206,6 +202,38 @@ class Remote:
                 squares=squares,
                 n_threads=chunk.n_threads,
             )
+        )
+
+    def farthest(self, prototypes: Doubles, count: int) -> Doubles:
+        def of_chunk(chunk: Source) -> list[Doubles]:
+            weights = (
+                np.ones(len(chunk.table)) if chunk.weights is None else chunk.weights
+            )
+            rows = np.column_stack([chunk.table, weights, np.ones_like(weights)])
+            return [_farthest(rows[weights > 0], prototypes, count)]
+
+        return _farthest(np.vstack(self.source.fold(of_chunk)), prototypes, count)
+
+
+def _farthest(rows: Doubles, prototypes: Doubles, count: int) -> Doubles:
+    """Keep the farthest distinct rows, adding up their last two columns over copies."""
+    d = _core.quantize.nearest(
+        _core.Rows(rows[:, :-2]), prototypes, distances=True, n_threads=1
+    )[2]
+    far = np.flatnonzero(d >= np.unique(d)[-count:].min(initial=np.inf))
+    _, first, copies = np.unique(
+        rows[far, :-2], axis=0, return_index=True, return_inverse=True
+    )
+    totals = [np.bincount(copies.ravel(), rows[far, j], len(first)) for j in (-2, -1)]
+    distinct = np.column_stack([rows[far[first], :-2], *totals])
+    return distinct[np.lexsort((first, -d[far[first]]))[:count]]
+
+
+def require_in_memory(X: object) -> None:
+    if is_lazy(X):
+        raise TypeError(
+            "X is a Dask collection, but this needs all its rows in one place: "
+            "pass X.compute(), a chunk or a sample"
         )
 
 

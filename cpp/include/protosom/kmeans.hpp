@@ -2,7 +2,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "protosom/accumulate.hpp"
+#include "protosom/remote_rows.hpp"
 
 namespace protosom {
 
@@ -39,6 +39,10 @@ struct KMeans {
 /// Cost: at most O(nkd) time per iteration, O(n + kd) memory.
 /// Throws std::invalid_argument on a bad option, or more clusters than rows of positive weight.
 [[nodiscard]] KMeans kmeans(const Rows& rows, const KMeansOptions& options = {},
+                            const Context& context = {});
+
+/// The same for rows that lie elsewhere, seeded on their sample. The labels are left empty.
+[[nodiscard]] KMeans kmeans(const RemoteRows& rows, const KMeansOptions& options = {},
                             const Context& context = {});
 
 /// The second half of an iteration, after summarise(): each centre that has rows moves to their

@@ -5,6 +5,7 @@
 
 #include "kmeans/partition.hpp"
 #include "kmeans/plus_plus.hpp"
+#include "kmeans/remote_partition.hpp"
 #include "quantize/metric.hpp"
 #include "quantize/placement.hpp"
 #include "quantize/row_reader.hpp"
@@ -54,15 +55,15 @@ Matrix first_centers(const Rows& rows, const KMeansOptions& options, Random& ran
   return as_compared(options.given, rows.width, Metric::euclidean);
 }
 
-KMeans lloyd(const Rows& rows, Matrix centers, Index max_iter, double least_move,
-             const Context& context) {
-  if (rows.is_float) round_to_float(centers);
+template <class AnyPartition>
+KMeans lloyd(AnyPartition partition, Matrix centers, bool as_float, Index max_iter,
+             double least_move, const Context& context) {
+  if (as_float) round_to_float(centers);
   KMeans result;
-  Partition partition(rows, centers.rows, context);
   partition.assign(centers);
   for (bool settled = false; !settled && result.n_iter < max_iter;) {
     partition.fill_empty();
-    settled = update_kmeans(centers, partition.totals(), rows.is_float) <= least_move;
+    settled = update_kmeans(centers, partition.totals(), as_float) <= least_move;
     ++result.n_iter;
     if (partition.assign(centers) == 0 && !settled && result.n_iter < max_iter) {
       settled = true;
@@ -71,15 +72,37 @@ KMeans lloyd(const Rows& rows, Matrix centers, Index max_iter, double least_move
     context.report(result.n_iter, max_iter);
   }
 
+  Totals totals = partition.totals_with_squares();
   result.labels = partition.take_labels();
-  TotalsOptions spread;
-  spread.squares = true;
-  spread.centers = centers;
-  Totals totals = accumulate(rows, result.labels.data(), centers.rows, spread, context);
   result.inertia = sum_of(totals.squares.values);
   result.weights = std::move(totals.weights);
   result.centers = std::move(centers);
   return result;
+}
+
+// `rows` are all of them, or a sample to start from.
+template <class MakePartition, class Describe>
+KMeans best_of_starts(const Rows& rows, MakePartition make_partition, Describe describe,
+                      const KMeansOptions& options, const Context& context) {
+  check(rows, options);
+  const double least_move =
+      options.tol > 0 ? options.tol * sum_of(describe().variances) / rows.width : 0;
+  const Index n_starts = options.start == KMeansStart::given ? 1 : options.n_starts;
+  Random random(options.seed);
+  KMeans best;
+  for (Index start = 0; start < n_starts; ++start) {
+    Context of_start = context;
+    of_start.on_progress = [&](Index done, Index total) {
+      context.report(start * total + done, n_starts * total);
+    };
+    KMeans tried = lloyd(make_partition(), first_centers(rows, options, random, context),
+                         rows.is_float, options.max_iter, least_move, of_start);
+    if (start == 0 || tried.inertia < best.inertia) best = std::move(tried);
+  }
+  // Rows too close to square all fall in one cluster with no inertia: only then is it worth a look.
+  if (best.inertia <= sum_of(best.weights) * rows.width / square(kLargestValue))
+    require_learnable(describe());
+  return best;
 }
 
 }  // namespace
@@ -99,26 +122,18 @@ double update_kmeans(Matrix& centers, const Totals& totals, bool as_float) {
 }
 
 KMeans kmeans(const Rows& rows, const KMeansOptions& options, const Context& context) {
-  check(rows, options);
-  const double least_move =
-      options.tol > 0 ? options.tol * sum_of(describe_columns(rows, context).variances) / rows.width
-                      : 0;
-  const Index n_starts = options.start == KMeansStart::given ? 1 : options.n_starts;
-  Random random(options.seed);
-  KMeans best;
-  for (Index start = 0; start < n_starts; ++start) {
-    Context of_start = context;
-    of_start.on_progress = [&](Index done, Index total) {
-      context.report(start * total + done, n_starts * total);
-    };
-    KMeans tried = lloyd(rows, first_centers(rows, options, random, context), options.max_iter,
-                         least_move, of_start);
-    if (start == 0 || tried.inertia < best.inertia) best = std::move(tried);
-  }
-  // Rows too close to square all fall in one cluster with no inertia: only then is it worth a look.
-  if (best.inertia <= sum_of(best.weights) * rows.width / square(kLargestValue))
-    require_learnable(describe_columns(rows, context));
-  return best;
+  return best_of_starts(
+      rows, [&] { return Partition(rows, options.n_clusters, context); },
+      [&] { return describe_columns(rows, context); }, options, context);
+}
+
+KMeans kmeans(const RemoteRows& rows, const KMeansOptions& options, const Context& context) {
+  const auto total = [&](const TotalsOptions& wanted) {
+    return rows.total(wanted, Metric::euclidean);
+  };
+  return best_of_starts(
+      rows.sample, [&] { return RemotePartition(rows, context); },
+      [&] { return describe_columns(total); }, options, context);
 }
 
 Totals condense(const Rows& rows, MatrixView centers, Index size, std::uint64_t seed,

@@ -25,6 +25,10 @@ class Partition {
   void fill_empty();
 
   [[nodiscard]] const Totals& totals() const { return totals_; }
+  [[nodiscard]] Totals totals_with_squares() const {
+    return accumulate(rows_, labels_.data(), centers_.rows, {false, true, false, centers_},
+                      context_);
+  }
   [[nodiscard]] std::vector<Label> take_labels() { return std::move(labels_); }
 
  private:

@@ -15,7 +15,8 @@ namespace {
 constexpr double kWeakSilhouette = 0.25;
 constexpr double kWeakGap = 3;  // Cutting off a long tail gives a high silhouette, but no such gap.
 // In few dimensions even one cloud has silhouettes of 0.3 to 0.6: groups must beat it.
-constexpr double kLeadOverCloud = 0.03;
+constexpr double kSilhouetteLead = 0.03;
+constexpr double kGapLead = 0.3;
 constexpr Index kFewestCloudPoints = 30;
 constexpr Index kMostCloudPoints = 300;
 constexpr int kClouds = 3;
@@ -155,10 +156,14 @@ bool has_natural_groups(const Units& units, const Context& context) {
   Random random(0);
   const Columns columns = describe_columns(weighted_means(units));
   for (const auto draw : {gaussian_cloud, uniform_cloud}) {
-    double by_chance = 0;
-    for (int c = 0; c < kClouds; ++c)
-      by_chance += best_of_cuts(draw(units, columns, random), context).silhouette / kClouds;
-    if (best < by_chance + kLeadOverCloud) return false;
+    Best by_chance;
+    for (int c = 0; c < kClouds; ++c) {
+      const Best found = best_of_cuts(draw(units, columns, random), context);
+      by_chance = {by_chance.silhouette + found.silhouette / kClouds,
+                   by_chance.gap + found.gap / kClouds};
+    }
+    if (best < by_chance.silhouette + kSilhouetteLead && gap < by_chance.gap + kGapLead)
+      return false;
   }
   return true;
 }

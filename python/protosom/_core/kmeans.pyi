@@ -2,6 +2,7 @@ from collections.abc import Callable
 from typing import TypedDict
 
 from protosom._core import Rows
+from protosom._source import Remote
 from protosom._types import Doubles, Floats, Labels
 
 class Fitted(TypedDict):
@@ -13,6 +14,7 @@ class Fitted(TypedDict):
 
 def fit(
     rows: Rows,
+    remote: Remote | None,
     n_clusters: int,
     *,
     init: str | Doubles,
@@ -23,16 +25,6 @@ def fit(
     n_threads: int,
     progress: Callable[[int, int], None] | None,
 ) -> Fitted: ...
-def summarise(
-    rows: Rows, centers: Floats, *, n_threads: int = 0
-) -> tuple[Labels, Doubles, Doubles]:
-    """Return the labels, and each cluster's weight and sum, which add across chunks."""
-
-def update(
-    centers: Floats, weights: Doubles, sums: Doubles, *, as_float: bool = False
-) -> tuple[Doubles, float]:
-    """Return the next centres, and the sum of their squared moves."""
-
 def condense(
     rows: Rows, centers: Floats, size: int, *, seed: int, n_threads: int = 0
 ) -> tuple[Doubles, Doubles]:

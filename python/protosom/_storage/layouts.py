@@ -98,6 +98,10 @@ LAYOUTS: dict[type, dict[str, Any]] = {
         "initial_prototypes_": Numbers("units features"),
         "labels_": Codes("rows", below="units"),
         "history_": dict[str, Doubles],
+        "_cells": tuple[Floats, Doubles],
+        "_cells.0": Numbers("cells features", gaps=True),
+        "_cells.1": Numbers("cells"),
+        "_n_batches": int,
     },
     RBFRegressor: _NETWORK,
     RBFClassifier: {

@@ -1,0 +1,119 @@
+"""Memory and scale: prints the tables of docs/large-tables.md. Linux only.
+
+`mapped` needs 1.3 GB of disk in the temporary folder; `dask` needs the extra of that name.
+"""
+
+import argparse
+import pickle
+import tempfile
+import threading
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import tables
+
+import protosom as ps
+from protosom import _source
+
+
+def allocated():
+    """Bytes of this process in memory, mapped files aside."""
+    status = Path("/proc/self/status").read_text()
+    return int(status.split("RssAnon:")[1].split()[0]) * 1024
+
+
+@contextmanager
+def peak_memory():
+    """Yield a list that will hold the most bytes allocated beyond those at the start."""
+    start, peak, done = allocated(), [0], threading.Event()
+
+    def watch():
+        while not done.wait(0.002):
+            peak[0] = max(peak[0], allocated() - start)
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield peak
+    finally:
+        done.set()
+        watcher.join()
+
+
+def seconds(work, repeats=1):
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def mapped():
+    n, piece = 20_000_000, tables.groups(1_000_000, 16)
+    models = {
+        "`SOM((20, 20), n_epochs=10)`": ps.SOM((20, 20), n_epochs=10),
+        "`KMeans(100, max_iter=30)`": ps.KMeans(100, max_iter=30, random_state=0),
+        "`SuperClasses(som=SOM((20, 20)))`": ps.SuperClasses(som=ps.SOM((20, 20))),
+        "`RBFRegressor`, 100 fixed prototypes": ps.RBFRegressor(
+            method="fixed", init=piece[:100], scale=True
+        ),
+    }
+    print("| Fit | Time | Peak allocated, labels included |\n|---|--:|--:|")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "table.npy"
+        table = np.lib.format.open_memmap(path, "w+", np.float32, (n, 16))
+        for shift, start in enumerate(range(0, n, len(piece))):
+            table[start : start + len(piece)] = piece + 0.01 * shift
+        table = np.load(path, mmap_mode="r")
+        for name, model in models.items():
+            with peak_memory() as peak:
+                took = seconds(lambda model=model: model.fit(table, table[:, 0]))
+            print(f"| {name} | {took:.1f} s | {peak[0] / 1e6:.0f} MB |", flush=True)
+
+
+def per_epoch(X, repeats=2):
+    """The time of a fit of 12 epochs less that of 2, over 10."""
+    short, long = (
+        seconds(lambda n=n: ps.SOM((20, 20), n_epochs=n).fit(X), repeats)
+        for n in (2, 12)
+    )
+    return (long - short) / 10, short
+
+
+def dask():
+    import dask.array as da
+    from distributed import Client, LocalCluster, wait
+
+    X = tables.groups(4_000_000, 16)
+    prototypes = X[:400].astype(float)
+    totals = _source.Remote(_source.Source(X[:999])).total_by_nearest(
+        prototypes, "euclidean", False
+    )
+    print(
+        f"Prototypes: {prototypes.nbytes} bytes. Totals: {len(pickle.dumps(totals))} bytes.\n"
+    )
+    print("| Rows in | Per epoch | Rest of the fit |\n|---|--:|--:|")
+
+    def show(name, table):
+        epoch, short = per_epoch(table)
+        print(f"| {name} | {epoch:.2f} s | {short - 2 * epoch:.2f} s |", flush=True)
+
+    show("memory", X)
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
+        Client(cluster),
+    ):
+        for n_chunks in (4, 40):
+            lazy = da.from_array(X, (len(X) // n_chunks, 16)).persist()
+            wait(lazy)
+            show(f"{n_chunks} chunks on two worker processes", lazy)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", choices=["mapped", "dask"])
+    globals()[parser.parse_args().part]()

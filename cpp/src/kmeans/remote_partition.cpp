@@ -1,0 +1,40 @@
+#include "kmeans/remote_partition.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "kmeans/empty_clusters.hpp"
+
+namespace protosom {
+
+Index RemotePartition::assign(const Matrix& centers) {
+  centers_ = centers;
+  const Totals before =
+      std::exchange(totals_, rows_.total_by_nearest(centers, Metric::euclidean, false));
+  return before.counts != totals_.counts || before.sums.values != totals_.sums.values;
+}
+
+void RemotePartition::fill_empty() {
+  if (std::count(totals_.counts.begin(), totals_.counts.end(), 0) == 0) return;
+  // Each row that is looked at either fills a cluster or is the only one of its own.
+  const Matrix farthest = rows_.farthest(centers_, centers_.rows);
+  const Index width = centers_.cols;
+  Rows rows(farthest);
+  rows.width = width;
+  const std::vector<Label> before = nearest(rows, centers_, {}, context_).best;
+  std::vector<Index> counts = totals_.counts;  // With the copies of each of these rows as one.
+  for (Index i = 0; i < rows.count; ++i)
+    counts[before[i]] -= static_cast<Index>(farthest[i][width + 1]) - 1;
+
+  std::vector<Label> after = before;
+  for (const Index i : fill_empty_clusters(rows, centers_, counts, after.data(), context_)) {
+    for (const auto& [k, sign] : {std::pair(before[i], -1), {after[i], 1}}) {
+      const double weight = sign * farthest[i][width];
+      totals_.counts[k] += sign * static_cast<Index>(farthest[i][width + 1]);
+      totals_.weights[k] += weight;
+      for (Index j = 0; j < width; ++j) totals_.sums[k][j] += weight * farthest[i][j];
+    }
+  }
+}
+
+}  // namespace protosom
