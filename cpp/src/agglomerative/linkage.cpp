@@ -202,13 +202,12 @@ Matrix linkage(const Condensed& condensed, const LinkageOptions& options, const 
   std::vector<double> weights = read_weights(condensed.weights, condensed.count);
   if (options.links_only || is_spanning_tree(options)) {
     read_distances(condensed, false, 1, nullptr, context);
+    if (!options.links_only) return to_tree(spanning_tree(condensed, context), condensed.count);
     const auto distance = [&](Index a, Index b) {
       return condensed.distances[pair_position(a, b, condensed.count)];
     };
-    return to_tree(options.links_only
-                       ? merge_along_links(distance, std::move(weights), options, context)
-                       : spanning_tree(condensed, context),
-                   condensed.count);
+    const Merges merges = merge_along_links(distance, std::move(weights), options, context);
+    return to_tree(merges, condensed.count);
   }
   Pages<double> own = allocate_condensed(condensed.workspace ? 0 : condensed.count);
   double* matrix = condensed.workspace ? condensed.workspace : own.data();

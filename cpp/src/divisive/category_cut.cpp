@@ -95,9 +95,8 @@ class Bipartition {
         add_multiple(dot(sums_[l], vector) / weights_[l], sums_[l], product);
       return product;
     });
-    std::vector<double> scores;
-    for (Index l = 0; l < count(); ++l)
-      scores.push_back(dot(sums_[l], axes.vectors[0]) / weights_[l]);
+    std::vector<double> scores(count());
+    for (Index l = 0; l < count(); ++l) scores[l] = dot(sums_[l], axes.vectors[0]) / weights_[l];
     return increasing_order(scores);
   }
 
