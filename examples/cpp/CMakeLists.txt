@@ -1,0 +1,16 @@
+cmake_minimum_required(VERSION 3.21)
+project(protosom_examples LANGUAGES CXX)
+
+if(NOT TARGET protosom::protosom)  # A parent project may have used add_subdirectory.
+  find_package(protosom 0.1 REQUIRED)
+endif()
+
+add_executable(classes classes.cpp)
+target_link_libraries(classes PRIVATE protosom::protosom)
+
+add_executable(predict predict.cpp allocations.cpp)
+target_link_libraries(predict PRIVATE protosom::protosom)
+
+enable_testing()
+add_test(NAME classes COMMAND classes)
+add_test(NAME predict COMMAND predict)
