@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 
 import protosom as ps
 from protosom._cli import main
-from protosom._tables import delimited, files
+from protosom._tables import decoding, files
 from protosom._tables.columns import why_left_out
 
 
@@ -22,6 +22,7 @@ def birds(penguins, tmp_path, monkeypatch):
         seen=pd.date_range("2024-01-01", periods=n).strftime("%d/%m/%Y"),
         remark=[f'bird {i} said "hi", twice' for i in range(n)],
         planet="Earth",
+        change=np.arange(n) % 3 - 1,
         heavy=penguins["body_mass_g"] > 4000,
     )
     birds.to_csv("birds.csv", index=False)
@@ -101,7 +102,7 @@ def test_predict_repeats_fit_in_chunks_and_from_any_format(
     run, birds, monkeypatch, method
 ):
     run(f"fit birds.csv --classes 5 --method {method} --labels fit.csv --model model")
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", 5000)
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 5000)
     monkeypatch.setattr(files, "CHUNK_CELLS", 500)
     birds = birds.iloc[:, ::-1].rename(columns=str.upper)
     birds.to_csv("new.csv", sep=";", decimal=",", index=False)
@@ -127,6 +128,7 @@ def test_predict_reads_columns_as_in_training(run, tmp_path):
     run("fit in.csv --categorical g --missing -999 --classes 2 --model model")
     (tmp_path / "new.csv").write_text("x,g\n-999,\n1,1\n")
     assert run("predict model new.csv") == "x,g,class\n-999,,\n1,1,0\n"
+    assert ps.load("model").missing_words_ == ["-999"]
 
 
 def test_a_model_without_names_takes_columns_in_order(run, rng):
@@ -160,7 +162,8 @@ def test_a_classifier_adds_no_formula_and_a_regressor_plain_numbers(run, tmp_pat
         ("fit absent.csv", 1, "absent.csv: No such file"),
         ("fit birds.csv --weight body_mas", 1, "did you mean 'body_mass_g'?"),
         ("fit birds.csv --weight sex", 1, "row 2, column 'sex': 'male' is not a"),
-        ("fit birds.csv --weight body_mass_g", 1, "row 5"),
+        ("fit birds.csv --weight body_mass_g", 1, "row 5, column 'body_mass_g': the"),
+        ("fit birds.csv --weight change", 1, "weight 'change' must be finite and not"),
         ("fit birds.csv --columns planet", 1, "no column is left"),
         ("fit birds.csv --method wards", 1, "got 'wards'"),
         ("fit birds.csv --decimal x", 1, "--decimal must be"),
@@ -189,7 +192,7 @@ def test_a_bad_cell_far_down_is_named_and_leaves_no_file(
     birds = birds.astype({"body_mass_g": object})
     birds.loc[300, "body_mass_g"] = cell
     birds.to_csv("bad.csv", index=False)
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", 5000)
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 5000)
     for command in "fit", "predict model":
         error = run(f"{command} bad.csv --labels out.csv", 1)
         assert "row 302, column 'body_mass_g'" in error

@@ -43,7 +43,7 @@ def test_links_and_permissions_are_kept(tmp_path):
 def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
     path = tmp_path / "pipe"
     os.mkfifo(path)
-    with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+    with os.fdopen(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
         with whole_file(path) as file:
             file.write(b"new")
         assert reader.read() == b"new"

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from protosom import read_table
-from protosom._tables import delimited
+from protosom._tables import decoding
 
 CLEAN = """\
 id,site,length,mass,tagged
@@ -167,12 +167,6 @@ def test_short_rows_are_filled_with_gaps_aloud(read):
         ),
         ("x\n1 g\n2 g\n3 kg\n", "row 4.*'3 kg'", {"missing": ["3 kg"]}, [1, 2, np.nan]),
         (
-            "x\né\nè\n".encode("cp1252"),
-            "`encoding`",
-            {"encoding": "cp1252"},
-            ["é", "è"],
-        ),
-        (
             "x\n1\n2\n".encode("utf-16-le"),
             "`encoding`",
             {"encoding": "utf-16le"},
@@ -303,13 +297,13 @@ def test_blocks_may_end_anywhere(tmp_path_factory, notes, block, line_end):
     path = tmp_path_factory.getbasetemp() / "blocks.csv"
     frame.to_csv(path, index=False, lineterminator=line_end)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "BLOCK_BYTES", block)
+        patch.setattr(decoding, "BLOCK_BYTES", block)
         assert_frame_equal(read_table(path), frame)
 
 
 @pytest.mark.parametrize("block", [500, 1 << 20])
 def test_surprises_far_down_a_column_of_numbers(read, monkeypatch, block):
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", block)
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", block)
     top = "x;n\n" + "0.1;7\n" * 500
     table = read(top + "NA;1.234\n1.234;5 000\n")
     np.testing.assert_array_equal(table[-3:], [[0.1, 7], [np.nan, 1.234], [1.234, 5e3]])

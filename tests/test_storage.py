@@ -9,7 +9,7 @@ from estimators import assert_same
 from numpy.testing import assert_allclose, assert_array_equal
 from saved_models import MIXED, NUMBERS, RECIPES, SAMPLES, answers, fit
 from scipy import sparse
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import NotFittedError
 
 import protosom as ps
@@ -134,6 +134,20 @@ def test_a_stream_goes_on_after_loading(path):
     assert_same(loaded.partial_fit(NUMBERS[20:]), model.partial_fit(NUMBERS[20:]))
 
 
+@pytest.mark.parametrize("name", ["SOM", "SuperClasses"])
+def test_lazy_results_are_saved_empty(name, path):
+    dask = pytest.importorskip("dask")
+    X = NUMBERS.to_numpy()
+    lazy = pytest.importorskip("dask.array").from_array(X, chunks=(10, -1))
+    model = clone(RECIPES[name][0]).fit(lazy, sample_weight=1 + lazy[:, 0])
+    with dask.config.set(scheduler=lambda *_, **__: pytest.fail("computed")):
+        loaded = round_trip(model, path)
+    assert (len(loaded.labels_), len(model.labels_)) == (0, len(X))
+    assert_array_equal(loaded.predict(X), model.labels_)
+    if name == "SuperClasses":
+        assert loaded.summary() == model.summary()
+
+
 def test_sparse_parameters_and_generators(path):
     chain = sparse.eye(len(NUMBERS), k=1, format="csr")
     model = ps.AgglomerativeClustering(connectivity=chain).fit(NUMBERS)
@@ -216,6 +230,8 @@ def claiming(shape):
         ("DivisiveClustering", "Split", "node", 99, "not of a leaf"),
         ("DivisiveClustering", "Split", "variable", -1, "variable"),
         ("DivisiveClustering", "Split", "threshold", "1", "wrong type"),
+        ("DivisiveClustering", "Split", "threshold", {"float": "nan"}, "or NaN"),
+        ("DivisiveClustering", "Range", "at_most", {"float": "nan"}, "or NaN"),
         ("DivisiveClustering", "Variable", "positions", {"tuple": [99]}, "columns"),
         ("SuperClasses", "SuperClasses", "unit_labels_", lambda a: a[1:], "8 units"),
         ("SuperClasses", "Encoding", "scale", lambda a: a[1:], "scale has"),

@@ -16,7 +16,7 @@ READER_OPTIONS: dict[str, dict[str, Any]] = {
         "help": "what separates the cells: a character, or 'tab'",
     },
     "decimal": {"metavar": "CHAR", "help": "the decimal mark: '.' or ','"},
-    "encoding": {"default": "utf-8", "help": "such as cp1252 (default: utf-8)"},
+    "encoding": {"help": "if neither UTF-8 nor Windows-1252: cp1250, gbk..."},
     "header": {"metavar": "ROW", "type": int, "help": "the row of names; 0 for none"},
     "sheet": {"metavar": "NAME", "help": "the sheet of a workbook"},
     "missing": {**_LIST, "metavar": "WORD", "help": "more spellings of a gap"},

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from protosom._arguments import check_weights
 from protosom._cli.files import check_outputs, naming_rows, reader_options
 from protosom._som import SOM
 from protosom._storage import save
@@ -24,6 +25,7 @@ from protosom._tables.columns import (
 from protosom._tables.files import read_cells
 from protosom._tables.labels import check_labels_path, labels_file
 from protosom._tables.values import Converter
+from protosom._types import Doubles
 
 
 def run(arguments: Namespace) -> None:
@@ -48,7 +50,7 @@ def run(arguments: Namespace) -> None:
         with labels_file(arguments.labels) as writer:
             writer.write(cells, model.labels_)
     if arguments.model:
-        model._missing_words = arguments.missing  # For `protosom predict`.
+        model.missing_words_ = arguments.missing
         save(model, arguments.model)
     if arguments.report:
         source = Path(arguments.file).name
@@ -77,7 +79,7 @@ def _make_model(arguments: Namespace) -> SuperClasses:
 
 def _choose_columns(
     cells: Cells, arguments: Namespace
-) -> tuple[pd.DataFrame, "pd.Series[float] | None", "pd.Series[str] | None"]:
+) -> tuple[pd.DataFrame, Doubles | None, "pd.Series[str] | None"]:
     """Return the table to class, the weights and the external grouping."""
     names = cells.names_in_use
     weight, external = (
@@ -120,9 +122,19 @@ def _choose_columns(
         )
     return (
         frame[used],
-        frame[weight] if weight else None,
+        _check_weights(frame[weight], cells) if weight else None,
         frame[external] if external else None,
     )
+
+
+def _check_weights(column: "pd.Series[float]", cells: Cells) -> Doubles | None:
+    if column.hasnans:
+        raise ValueError(
+            f"row {column.isna().idxmax()}, column {column.name!r}: the weight is "
+            "missing; give the row one, or 0 to leave it out"
+        )
+    with naming_rows(cells):
+        return check_weights(column, len(column), f"the weight {column.name!r}")
 
 
 def _print_columns(table: pd.DataFrame, left_out: Mapping[str, str]) -> None:

@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> None:
             f"a model of type {type(model).__name__} cannot class new rows"
         )
     model.set_params(n_threads=arguments.threads, verbose=False)
-    missing = [*getattr(model, "_missing_words", ()), *arguments.missing]
+    missing = [*getattr(model, "missing_words_", ()), *arguments.missing]
     options = replace(reader_options(arguments), missing=missing, categorical=())
 
     counts: Counter[object] = Counter()

@@ -42,8 +42,8 @@ def check_model(model: Any) -> None:
             conforms(list(model.feature_names_in_), list[str]),
             "must be text",
         )
-    if hasattr(model, "_missing_words"):
-        checker.check("_missing_words", list[str])
+    if hasattr(model, "missing_words_"):
+        checker.check("missing_words_", list[str])
     for path, rule in LAYOUTS[type(model)].items():
         checker.check(path, rule)
     if isinstance(model, SuperClasses) and not _names_agree(model):
@@ -91,7 +91,9 @@ class _Checker:
                 inside = (value >= -1) & (value < self.sizes[below])
                 self.require(path, inside.all(), "has an index out of range")
             case _:
-                self.require(path, conforms(value, rule), "is of the wrong type")
+                self.require(
+                    path, conforms(value, rule), "is of the wrong type, or NaN"
+                )
                 if isinstance(value, BaseEstimator):
                     check_model(value)
                 elif isinstance(value, Tree):

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
+from protosom._chunks import is_lazy
 from protosom._storage.archive import ARRAY_KINDS
 from protosom._storage.checks import make_estimator
 from protosom._storage.layouts import LAYOUTS
@@ -90,13 +91,18 @@ class _Encoder:
     def _number(self, value: Any, where: str) -> int:
         if id(value) not in self.numbers:
             fields = {
-                name: self.encode(field, f"{where}.{name}")
+                name: self.encode(_in_memory(name, field), f"{where}.{name}")
                 for name, field in vars(value).items()
                 if name != "_metadata_request"  # scikit-learn's routing, not the model.
             }
             self.numbers[id(value)] = len(self.objects)
             self.objects.append({"type": type(value).__name__, "fields": fields})
         return self.numbers[id(value)]
+
+
+def _in_memory(name: str, field: Any) -> Any:
+    """Empty a lazy result per row, which would take a pass over the whole table."""
+    return np.empty(0, field.dtype) if name.endswith("_") and is_lazy(field) else field
 
 
 class _Decoder:

@@ -2,6 +2,7 @@
 
 from dataclasses import fields
 from functools import cache
+from math import isnan
 from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
@@ -24,7 +25,7 @@ def make_record(kind: type, values: dict[str, Any]) -> Any:
         raise ValueError(f"a {kind.__name__} {verb} {odd[0]!r:.80}")
     for name, hint in hints.items():
         if not conforms(values[name], hint):
-            raise ValueError(f"{kind.__name__}.{name} is of the wrong type")
+            raise ValueError(f"{kind.__name__}.{name} is of the wrong type, or NaN")
     return kind(**values)
 
 
@@ -35,7 +36,7 @@ def _annotations(kind: Any) -> dict[str, Any]:
 
 
 def conforms(value: Any, hint: Any) -> bool:
-    """Tell whether a value is of an annotated type, down to its items."""
+    """Tell whether a value is of an annotated type, down to its items. NaN is not."""
     origin, arguments = get_origin(hint) or hint, get_args(hint)
     if hint is Any:
         return True
@@ -46,7 +47,7 @@ def conforms(value: Any, hint: Any) -> bool:
     if hint is int:
         return type(value) is int and abs(value) < 2**63
     if hint is float:
-        return isinstance(value, float) or conforms(value, int)
+        return not isnan(value) if isinstance(value, float) else conforms(value, int)
     if not isinstance(value, origin):
         return False
     if origin is np.ndarray and arguments:

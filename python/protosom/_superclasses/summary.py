@@ -28,7 +28,8 @@ def summarise(model: "SuperClasses") -> str:
 
 def overview(model: "SuperClasses") -> list[str]:
     """Return sentences on what was classed, and how well."""
-    n_rows = len(model.labels_)
+    # A model fitted on a Dask array is saved without its labels.
+    n_rows = len(model.labels_) or int(model.class_counts_.sum())
     classes = counted(model.n_classes_, "class", "classes")
     variables = counted(len(model.tree_.variables), "variable", "variables")
     height, width = model.som_.grid_.shape

@@ -20,7 +20,7 @@ def read_table(
     *,
     separator: str | None = None,
     decimal: str | None = None,
-    encoding: str = "utf-8",
+    encoding: str | None = None,
     header: int | None = None,
     sheet: str | None = None,
     missing: Sequence[str] = (),
@@ -39,8 +39,8 @@ def read_table(
         Found among comma, semicolon, tab, bar and spaces.
     decimal : {".", ","}, optional
         Found from the numbers.
-    encoding : str, default="utf-8"
-        Of text without a byte-order mark.
+    encoding : str, optional
+        Of text without a byte-order mark. Found between UTF-8 and Windows-1252.
     header : int, optional
         The row that holds the names, from 1; 0 if there is none.
     sheet : str, optional

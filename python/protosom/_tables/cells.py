@@ -23,7 +23,7 @@ class Options:
 
     separator: str | None = None
     decimal: str | None = None
-    encoding: str = "utf-8"
+    encoding: str | None = None
     header: int | None = None
     sheet: str | None = None
     missing: Sequence[str] = ()

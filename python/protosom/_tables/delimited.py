@@ -8,14 +8,12 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, BinaryIO
 
-import webencodings
-
 from protosom._tables.blocks import BlockParser, open_quote, plain_numbers
 from protosom._tables.cells import Cells, Options, Row
+from protosom._tables.decoding import decode
 from protosom._tables.layout import TOP_ROWS, find_layout, name_columns
 from protosom._tables.spellings import PADDING, is_number, is_word
 
-BLOCK_BYTES = 1 << 22
 # On a tie the earlier one wins, since commas and spaces also occur within cells.
 _SEPARATORS = "\t;|,"
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)")
@@ -23,7 +21,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)")
 
 def read_delimited(file: BinaryIO, options: Options) -> Iterator[Cells]:
     """Yield the rows under the header, empty ones included."""
-    blocks = _whole_lines(_decode(file, options.encoding))
+    blocks = _whole_lines(decode(file, options.encoding))
     n_top = TOP_ROWS + (options.header or 0)
     text = ""
     for block in blocks:
@@ -56,23 +54,6 @@ def _top_rows(reader: Any, count: int) -> tuple[list[Row], list[int]]:
     except csv.Error:
         raise open_quote(len(rows) + 1) from None
     return rows, ends
-
-
-def _decode(file: BinaryIO, encoding: str) -> Iterator[str]:
-    if not isinstance(encoding, str) or webencodings.lookup(encoding) is None:
-        raise ValueError(
-            "`encoding` must be a name such as utf-8, cp1252, macintosh, gbk or "
-            f"shift_jis, got {encoding!r}"
-        )
-    pieces = iter(lambda: file.read(BLOCK_BYTES), b"")
-    try:
-        yield from webencodings.iter_decode(pieces, encoding, errors="strict")[0]
-    except UnicodeDecodeError as error:
-        near = error.object[max(error.start - 10, 0) : error.end + 10]
-        raise ValueError(
-            f"the text is not {encoding} (near {near!r}): set `encoding`, "
-            "to cp1252 for instance if Excel saved it in a Western language"
-        ) from None
 
 
 def _whole_lines(pieces: Iterable[str]) -> Iterator[str]:
