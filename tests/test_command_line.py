@@ -63,6 +63,19 @@ def test_fit_is_the_estimator(run, diet):
     assert_array_equal(classes("out.csv"), model.labels_)
 
 
+def test_an_external_quantity_gets_its_means(run, birds):
+    out = run("fit birds.csv --classes 2 --external body_mass_g --labels out.csv")
+    means = birds["body_mass_g"].groupby(classes("out.csv")).mean()
+    assert out.endswith("class 0: {:,.0f}\n  class 1: {:,.0f}\n".format(*means))
+
+
+def test_a_file_cannot_drive_the_terminal(run, tmp_path):
+    (tmp_path / "in.csv").write_text("x\a,g\n" + "1,\x1b[2Ja\n9,b\n" * 9)
+    out = run("fit in.csv --classes 2")
+    assert out.replace("\n", "").isprintable()
+    assert r"\x1b[2Ja" in out
+
+
 def test_columns_are_listed(run):
     out = run("fit birds.csv --classes 2 --categorical year")
     assert "Categories: species, island, sex, year, heavy\n" in out
@@ -164,6 +177,7 @@ def test_a_classifier_adds_no_formula_and_a_regressor_plain_numbers(run, tmp_pat
         ("fit birds.csv --weight sex", 1, "row 2, column 'sex': 'male' is not a"),
         ("fit birds.csv --weight body_mass_g", 1, "row 5, column 'body_mass_g': the"),
         ("fit birds.csv --weight change", 1, "weight 'change' must be finite and not"),
+        ("fit birds.csv --external ring", 1, "'ring' has 344 distinct values"),
         ("fit birds.csv --columns planet", 1, "no column is left"),
         ("fit birds.csv --method wards", 1, "got 'wards'"),
         ("fit birds.csv --decimal x", 1, "--decimal must be"),

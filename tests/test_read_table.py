@@ -121,6 +121,7 @@ def test_standard_input(monkeypatch, form):
     [
         (CLEAN + "Total,,1273.1,12305,\n", "row 6 .'Total'. is taken for a total"),
         (CLEAN + "\nSource: our survey\n", "row 7 .* a note"),
+        (CLEAN + "Weighed at dawn\n", "row 6 .* a note"),
         (
             CLEAN.replace("\n", "\n,,mm,g,\n", 1),
             "row 2 is taken for the columns' units",
@@ -130,6 +131,11 @@ def test_standard_input(monkeypatch, form):
 def test_rows_that_are_not_data_are_skipped_aloud(read, content, message):
     with pytest.warns(UserWarning, match=message):
         assert_frame_equal(read(content), EXPECTED)
+
+
+def test_a_frame_is_no_path():
+    with pytest.raises(TypeError, match="path must name a file, got a DataFrame"):
+        read_table(EXPECTED)
 
 
 def test_total_is_data_where_it_is_a_category(read):
@@ -201,6 +207,8 @@ def test_a_refusal_names_the_option_that_settles_it(
         ('a,x\nu,"$1,200.50"\nv,-$3\n', [1200.5, -3]),
         ("a;x\nu;12,5 %\nv;3 %\n", [12.5, 3]),
         ("x\n0\n1\n2+\n0\n2+\n", ["0", "1", "2+", "0", "2+"]),
+        ("x,n\n1st,1\n3rd,2\n3rd,3\n", ["1st", "3rd", "3rd"]),
+        ("x,n\nAnn Lee,1\nBob,2\nCy Wu,\n", ["Ann Lee", "Bob", "Cy Wu"]),
         ("My title\n\nx\n1\n2\n", [1, 2]),
         (",0,x\n0,1,2\n1,5,3\n", [2, 3]),
         ("x\nNone\nMild\n", ["None", "Mild"]),

@@ -42,7 +42,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 1
 
 
+def printable(text: str) -> str:
+    """Spell out the control characters of a file's text, which a terminal obeys."""
+    return re.sub(r"[\0-\t\v-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
+
+
 def _tell(level: str, message: object) -> None:
     line = " ".join(str(message).split("\n")).strip()
     line = re.sub(f"`({'|'.join(READER_OPTIONS)})`", r"--\1", line)
-    print(f"protosom: {level}: {line}", file=sys.stderr)
+    print(f"protosom: {level}: {printable(line)}", file=sys.stderr)

@@ -69,7 +69,11 @@ def _add_fit_arguments(parser: ArgumentParser) -> None:
     add("--columns", **_COLUMNS, help="use these only")
     add("--ignore", **_COLUMNS, help="leave these out")
     add("--weight", metavar="COL", help="each row's survey weight")
-    add("--external", metavar="COL", help="a grouping to compare the classes with")
+    add(
+        "--external",
+        metavar="COL",
+        help="groups or numbers to compare the classes with",
+    )
 
     add = parser.add_argument_group("classes").add_argument
     add("--classes", metavar="K", type=_classes, default="auto", help="default: auto")

@@ -6,10 +6,13 @@ from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from protosom._arguments import check_weights
+from protosom._cli import printable
+from protosom._cli.external import check_external, compare
 from protosom._cli.files import check_outputs, naming_rows, reader_options
 from protosom._som import SOM
 from protosom._storage import save
@@ -43,7 +46,8 @@ def run(arguments: Namespace) -> None:
         model.fit(table, sample_weight=weights)
     results = [model.summary()]
     if external is not None:
-        results.append(str(model.crosstab(external)))
+        with naming_rows(cells):
+            results.append(compare(model, external))
 
     # Files come first, so that a reader who leaves early, as `head` does, loses none.
     if arguments.labels:
@@ -57,7 +61,7 @@ def run(arguments: Namespace) -> None:
         title = None if source == "-" else f"The classes of {source}"
         model.report(arguments.report, table, external, title=title)
     for result in results:
-        print(f"\n{result}")
+        print(printable(f"\n{result}"))
 
 
 def _make_model(arguments: Namespace) -> SuperClasses:
@@ -79,7 +83,7 @@ def _make_model(arguments: Namespace) -> SuperClasses:
 
 def _choose_columns(
     cells: Cells, arguments: Namespace
-) -> tuple[pd.DataFrame, Doubles | None, "pd.Series[str] | None"]:
+) -> tuple[pd.DataFrame, Doubles | None, "pd.Series[Any] | None"]:
     """Return the table to class, the weights and the external grouping."""
     names = cells.names_in_use
     weight, external = (
@@ -123,7 +127,7 @@ def _choose_columns(
     return (
         frame[used],
         _check_weights(frame[weight], cells) if weight else None,
-        frame[external] if external else None,
+        check_external(frame[external]) if external else None,
     )
 
 
@@ -150,5 +154,5 @@ def _print_columns(table: pd.DataFrame, left_out: Mapping[str, str]) -> None:
 
 def _print_list(title: str, names: Sequence[str]) -> None:
     if names:
-        line = f"{title}: {', '.join(names)}"
+        line = printable(f"{title}: {', '.join(names)}")
         print(textwrap.fill(line, 88, subsequent_indent="  ", break_on_hyphens=False))

@@ -13,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, is_classifier, is_regressor
 
+from protosom._cli import printable
 from protosom._cli.files import check_outputs, naming_rows, reader_options
 from protosom._storage import load
 from protosom._tables.cells import Cells, Options
@@ -53,7 +54,8 @@ def run(arguments: Namespace) -> None:
         print(f"Read {n_rows:,} rows.")
         for label, count in pd.Series(counts).sort_index().items():
             unclassed = label == -1 and not is_classifier(model)
-            print(f"{'no class' if unclassed else f'class {label}'}: {count:,}")
+            name = "no class" if unclassed else printable(f"class {label}")
+            print(f"{name}: {count:,}")
 
 
 def _predict(

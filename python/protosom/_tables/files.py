@@ -35,6 +35,8 @@ def read_cells(path: Source, options: Options) -> Cells:
 
 def read_chunks(path: Source, options: Options) -> Iterator[Cells]:
     """Yield the table's rows in order, in at least one chunk and no empty one."""
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"path must name a file, got a {type(path).__name__}")
     n_rows = 0
     try:
         for chunk in _read(path, options):

@@ -212,4 +212,7 @@ def _is_total(row: Row, above: Sequence[Row]) -> bool:
 def _is_footnote(row: Row, above: Sequence[Row]) -> bool:
     first, *others = _filled(row)
     alone = not others and row[0] == first and len(_filled(above[0])) > 1
-    return alone and is_word(first) and bool(re.search(r"[ :#*`\x1a]", tidy(first)))
+    if not (alone and is_word(first)):
+        return False
+    is_wordier = len(first.split()) > max(1, *(len(row[0].split()) for row in above))
+    return is_wordier or bool(re.search(r"[:#*`\x1a]", first))

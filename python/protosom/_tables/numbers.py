@@ -25,6 +25,7 @@ from protosom._types import Mask
 
 _PROBE = 200
 _MOST_RANGES = 12
+_ORDINALS = ("st", "nd", "rd", "th", "er", "e")  # "3rd" names a category.
 _RANGE = re.compile(r"[<>≤≥]=? ?\d+|\d+(\+|[-– ].+)")
 
 
@@ -102,7 +103,7 @@ def _without_unit(text: Column) -> tuple[Column, Mask]:
     first = pc.extract_regex(text.drop_null()[:_PROBE], UNIT)
     units = pc.utf8_trim_whitespace(pc.struct_field(first, "unit")).to_pylist()
     unit = max(units, key=units.count, default=None)
-    if unit is None:
+    if unit is None or unit in _ORDINALS:
         return text, np.zeros(len(text), dtype=np.bool_)
     pattern = rf" ?\Q{unit}\E ?"
     bare = pc.replace_substring_regex(text, pattern, "", max_replacements=1)

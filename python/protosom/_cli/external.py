@@ -1,0 +1,36 @@
+"""The column that `--external` compares the classes with."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from protosom._micro_classes import MicroClasses
+from protosom._superclasses import SuperClasses
+from protosom._superclasses.summary import format_number
+
+_MOST_CODES = 12  # Numbers with no more values than this name categories.
+
+
+def check_external(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Refuse, before the fit, text that would make a category of each row."""
+    if column.dtype.kind not in "iuf" and column.nunique() > column.count() / 2:
+        raise ValueError(
+            f"--external needs groups or numbers, but column {column.name!r} has "
+            f"{column.nunique():,} distinct values in {len(column):,} rows"
+        )
+    return column
+
+
+def compare(model: SuperClasses, column: "pd.Series[Any]") -> str:
+    """Return a table of the classes by category, or a quantity's mean in each."""
+    if column.dtype.kind not in "iuf" or column.nunique() <= _MOST_CODES:
+        return str(model.crosstab(column))
+    found = MicroClasses.from_labels(
+        column.to_frame(), model.labels_, model.sample_weight_, covariances=False
+    )
+    lines = [
+        f"  class {k}: {'no value' if np.isnan(mean) else format_number(mean)}"
+        for k, mean in zip(found.classes, found.means[:, 0], strict=True)
+    ]
+    return "\n".join([f"Mean of {column.name} by class", *lines])
