@@ -50,3 +50,33 @@ def penguins():
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """Two worker processes on this machine."""
+    distributed = pytest.importorskip("distributed")
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "silence_logs": 50,
+    }
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as local,
+        distributed.Client(local, set_as_default=False) as client,
+    ):
+        yield client
+
+
+@pytest.fixture
+def workers(cluster):
+    dask = pytest.importorskip("dask")
+    with dask.config.set(scheduler=cluster), cluster.as_current():
+        yield cluster
+
+
+@pytest.fixture
+def threads():
+    dask = pytest.importorskip("dask")
+    with dask.config.set(scheduler="threads"):
+        yield

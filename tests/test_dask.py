@@ -17,36 +17,6 @@ distributed = pytest.importorskip("distributed")
 UNEVEN = ((1000, 0, 1, 2500, 0, 499, *[200] * 10), (2, 3))
 
 
-@pytest.fixture(scope="module")
-def cluster():
-    options = {
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-        "silence_logs": 50,
-    }
-    with (
-        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **options) as local,
-        distributed.Client(local, set_as_default=False) as client,
-    ):
-        yield client
-
-
-@pytest.fixture
-def workers(cluster):
-    import dask
-
-    with dask.config.set(scheduler=cluster), cluster.as_current():
-        yield cluster
-
-
-@pytest.fixture
-def threads():
-    import dask
-
-    with dask.config.set(scheduler="threads"):
-        yield
-
-
 @pytest.fixture
 def X(rng):
     return rng.normal(size=(6000, 5)) * [3, 2, 1, 1, 1] + 3 * rng.integers(

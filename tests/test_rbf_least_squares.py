@@ -110,7 +110,10 @@ def test_offsets_cost_no_digits(rng):
 @pytest.mark.parametrize(("spread", "second"), [(1, "residuals"), (40, "triangle")])
 def test_summaries_add_across_chunks(rng, spread, second):
     X, Y = wavy(rng, 900, 2)
-    chunks = [(_core.Rows(X[at]), _core.Rows(Y[at])) for at in np.s_[:7, 7:500, 500:]]
+    chunks = [
+        (_core.Rows(X[at]), _core.rbf.Targets(_core.Rows(Y[at]), 0))
+        for at in np.s_[:7, 7:500, 500:]
+    ]
     solver = _core.rbf.Solver(blank_network(X[:25], spread, 2), 0)
     kinds = []
     while not solver.done:
@@ -123,7 +126,6 @@ def test_summaries_add_across_chunks(rng, spread, second):
     assert kinds == ["gram", second]
     assert_allclose(outputs, whole.predict(X), atol=1e-5)
     assert_allclose(solver.mse, whole.mse_path_[0])
-    assert_array_equal(_core.rbf.predict_row_by_row(X, solver.network), outputs)
     with pytest.raises(ValueError, match="not the summary"):
         solver.update(parts[0])
 

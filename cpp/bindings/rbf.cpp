@@ -5,16 +5,11 @@
 namespace protosom::python {
 namespace {
 
-std::vector<double> copied(const py::handle& values) {
-  const auto array = values.cast<Array<double>>();
-  return {array.data(), array.data() + array.size()};
-}
-
 // In Python a network is a dict of arrays, and a summary a pair of its pass and its values.
 RbfNetwork network_from(const py::dict& arrays) {
-  return {Matrix(view(arrays["prototypes"].cast<Array<double>>())), copied(arrays["spreads"]),
-          Matrix(view(arrays["weights"].cast<Array<double>>())), copied(arrays["intercepts"]),
-          copied(arrays["log_priors"])};
+  const auto array = [&](const char* name) { return arrays[name].cast<Array<double>>(); };
+  return {Matrix(view(array("prototypes"))), copied(array("spreads")),
+          Matrix(view(array("weights"))), copied(array("intercepts")), copied(array("log_priors"))};
 }
 
 py::dict to_python(RbfNetwork network) {
@@ -41,11 +36,22 @@ py::tuple to_python(RbfSummary summary) {
   return py::make_tuple(kPasses[static_cast<int>(summary.pass)], adopt(std::move(summary.values)));
 }
 
-py::dict train(const HeldRows& rows, const HeldRows& targets, const py::object& method,
+struct HeldTargets : RbfTargets {
+  py::object owner;
+};
+
+// Rows of values or, with a number of classes, a class per row.
+HeldTargets borrow_targets(const py::object& targets, Index n_classes) {
+  if (n_classes == 0) return {RbfTargets(targets.cast<const HeldRows&>()), targets};
+  const auto labels = targets.cast<Array<Label>>();
+  return {RbfTargets(labels.data(), labels.size(), n_classes), labels};
+}
+
+py::dict train(const HeldRows& rows, const HeldTargets& targets, const py::object& method,
                const std::optional<Array<double>>& init, Index n_prototypes,
                const std::vector<double>& spreads, std::optional<double> alpha,
-               std::optional<double> goal, Index max_candidates, bool normalize, bool classes,
-               std::uint64_t seed, int n_threads, const Progress& progress) {
+               std::optional<double> goal, Index max_candidates, bool normalize, std::uint64_t seed,
+               int n_threads, const Progress& progress) {
   const RbfOptions options{choose<RbfMethod>("method", method,
                                              {"greedy", "kmeans", "som", "sample", "uniform",
                                               "grid", "fixed", "em", "gas"}),
@@ -56,7 +62,6 @@ py::dict train(const HeldRows& rows, const HeldRows& targets, const py::object& 
                            goal,
                            max_candidates,
                            normalize,
-                           classes,
                            seed};
   Rbf fit = unlocked(
       n_threads, [&](const Context& context) { return train_rbf(rows, targets, options, context); },
@@ -80,14 +85,10 @@ py::array outputs(const HeldRows& rows, const py::dict& arrays, std::optional<do
   }));
 }
 
-py::array predict_row_by_row(const Array<double>& table, const py::dict& arrays) {
+py::array classes(const HeldRows& rows, const py::dict& arrays, int n_threads) {
   const RbfNetwork network = network_from(arrays);
-  const MatrixView rows = view(table);
-  require(rows.cols == network.prototypes.cols, "rows must have as many columns as the prototypes");
-  RbfPredictor predictor(network);
-  Matrix values(rows.rows, network.weights.rows);
-  for (Index i = 0; i < rows.rows; ++i) predictor.predict(rows[i], values[i]);
-  return adopt(std::move(values));
+  return adopt(unlocked(n_threads,
+                        [&](const Context& context) { return classify(rows, network, context); }));
 }
 
 template <class Real>
@@ -102,7 +103,7 @@ py::array activations_as(const HeldRows& rows, const py::dict& arrays, int n_thr
 void bind_least_squares(py::module_& m) {
   m.def(
       "summarise",
-      [](const HeldRows& rows, const HeldRows& targets, const py::dict& arrays,
+      [](const HeldRows& rows, const HeldTargets& targets, const py::dict& arrays,
          const py::object& name, int n_threads) {
         const RbfNetwork network = network_from(arrays);
         const RbfPass pass = pass_named(name);
@@ -114,7 +115,7 @@ void bind_least_squares(py::module_& m) {
   m.def("add_summaries", [](const py::tuple& first, const py::tuple& second) {
     RbfSummary sum = summary_from(first);
     const RbfSummary other = summary_from(second);
-    unlocked(1, [&](const Context& /*context*/) { sum += other; });
+    unlocked(1, [&](const Context& context) { sum.add(other, context); });
     return to_python(std::move(sum));
   });
   py::class_<RbfSolver>(m, "Solver")
@@ -134,12 +135,13 @@ void bind_least_squares(py::module_& m) {
 }
 
 void bind(py::module_& m) {
+  py::class_<HeldTargets>(m, "Targets").def(py::init(&borrow_targets));
   m.def("train", &train, "rows"_a, "targets"_a, py::kw_only(), "method"_a, "init"_a,
         "n_prototypes"_a, "spreads"_a, "alpha"_a, "goal"_a, "max_candidates"_a, "normalize"_a,
-        "classes"_a, "seed"_a, "n_threads"_a, "progress"_a);
+        "seed"_a, "n_threads"_a, "progress"_a);
   m.def("predict", &outputs, "rows"_a, "network"_a, py::kw_only(), "temperature"_a = py::none(),
         "n_threads"_a = 0);
-  m.def("predict_row_by_row", &predict_row_by_row);
+  m.def("classify", &classes, "rows"_a, "network"_a, py::kw_only(), "n_threads"_a = 0);
   m.def(
       "activations",
       [](const HeldRows& rows, const py::dict& arrays, int n_threads) {

@@ -47,7 +47,6 @@ struct RbfOptions {
   /// kRbfCandidateBytes, but at least twice the size.
   Index max_candidates = 0;
   bool normalize = false;  ///< With EM: keep the mixture's own, normalised network.
-  bool classes = false;    ///< The targets are one-hot: also find a temperature.
   std::uint64_t seed = 0;
 };
 
@@ -60,7 +59,7 @@ struct Rbf {
   std::vector<Index> picks;            ///< Greedy growth: each prototype's row.
   Index n_candidates = 0;              ///< Greedy growth: how many rows were tried.
   std::vector<double> log_likelihood;  ///< EM: the mean over rows, at each iteration.
-  double temperature = 1;              ///< For to_probabilities().
+  double temperature = 1;              ///< For to_probabilities(), if the targets are classes.
 };
 
 /// Trains a Gaussian network. `targets` has a row for each of `rows`, whose weights count.
@@ -69,7 +68,7 @@ struct Rbf {
 /// candidates takes O(nck) time and O(n(c + k + d)) memory. The search reads a seeded sample of
 /// 2,000 rows, or of 2.5 k if that is more.
 /// Throws std::invalid_argument on a bad option, a gap, or a job past a stated limit.
-[[nodiscard]] Rbf train_rbf(const Rows& rows, const Rows& targets, const RbfOptions& options = {},
-                            const Context& context = {});
+[[nodiscard]] Rbf train_rbf(const Rows& rows, const RbfTargets& targets,
+                            const RbfOptions& options = {}, const Context& context = {});
 
 }  // namespace protosom

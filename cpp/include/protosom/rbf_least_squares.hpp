@@ -8,10 +8,24 @@
 //
 //     RbfSolver solver(network, alpha);
 //     while (!solver.done())
-//       solver.update(sum over chunks of summarise(rows, targets, solver.network(),
-//       solver.pass()));
+//       solver.update(sum over chunks of
+//                     summarise(rows, targets, solver.network(), solver.pass()));
 
 namespace protosom {
+
+/// What the outputs should be for each row, borrowed.
+struct RbfTargets {
+  Rows values;
+  const Label* classes = nullptr;  ///< If not null, they stand for one-hot values.
+  Index count = 0;
+  Index width = 0;
+
+  /// A column per output.
+  RbfTargets(const Rows& columns) : values(columns), count(columns.count), width(columns.width) {}
+  /// A class in [0, n_classes) per row: its output should be 1, and the others 0.
+  RbfTargets(const Label* labels, Index n_rows, Index n_classes)
+      : classes(labels), count(n_rows), width(n_classes) {}
+};
 
 /// With D = sqrt(w) [1, phi] and E = sqrt(w) (y - output), what a summary holds.
 enum class RbfPass {
@@ -26,16 +40,18 @@ struct RbfSummary {
   Matrix values;
 
   /// Throws std::invalid_argument if the passes or the shapes differ.
-  RbfSummary& operator+=(const RbfSummary& other);
+  RbfSummary& add(const RbfSummary& other, const Context& context);
+  RbfSummary& operator+=(const RbfSummary& other) { return add(other, {}); }
   void clear();
 };
 
-/// `targets` has a row for each of `rows`, whose weights count, and a column per output.
+/// `targets` has a row for each of `rows`, whose weights count.
 ///
 /// Cost: O(nk(k + d)) time, or O(nk(m + d)) for residuals; O(k(k + d)) memory per thread.
 /// Throws std::invalid_argument on a bad network or shape, or more than kMostRbfPrototypes.
-[[nodiscard]] RbfSummary summarise(const Rows& rows, const Rows& targets, const RbfNetwork& network,
-                                   RbfPass pass, const Context& context = {});
+[[nodiscard]] RbfSummary summarise(const Rows& rows, const RbfTargets& targets,
+                                   const RbfNetwork& network, RbfPass pass,
+                                   const Context& context = {});
 
 /// Solves the normal equations and corrects the answer once from its residuals, which makes it as
 /// accurate as QR's. If they are too ill-conditioned for that, the second pass is a QR.
@@ -72,7 +88,7 @@ class RbfSolver {
 };
 
 /// Both passes on one table: sets the weights and intercepts, and returns the mean squared error.
-double fit_weights(const Rows& rows, const Rows& targets, RbfNetwork& network, double alpha,
+double fit_weights(const Rows& rows, const RbfTargets& targets, RbfNetwork& network, double alpha,
                    const Context& context = {});
 
 }  // namespace protosom

@@ -29,6 +29,10 @@ struct RbfNetwork {
 [[nodiscard]] Matrix predict(const Rows& rows, const RbfNetwork& network,
                              const Context& context = {});
 
+/// Each row's largest output, the first on ties. It holds no n x m table.
+[[nodiscard]] std::vector<Label> classify(const Rows& rows, const RbfNetwork& network,
+                                          const Context& context = {});
+
 /// Writes the n x k values of phi to `out`, which is float or double. Weights are not needed.
 template <class Real>
 void activations(const Rows& rows, const RbfNetwork& network, Real* out,

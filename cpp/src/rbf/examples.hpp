@@ -1,32 +1,44 @@
 #pragma once
+#include <optional>
+
 #include "protosom/accumulate.hpp"
+#include "protosom/rbf_least_squares.hpp"
 #include "quantize/row_reader.hpp"
 
 namespace protosom {
 
 /// Rows and their targets, borrowed. Both carry the rows' weights.
 struct Examples {
-  Rows x, y;
+  Rows x;
+  RbfTargets y;
 
   /// Throws std::invalid_argument unless there is a target for each row, and no gap is allowed.
-  Examples(const Rows& rows, const Rows& targets);
+  Examples(const Rows& rows, const RbfTargets& targets);
+
+  /// Of classes, only the means, variances and weights.
+  [[nodiscard]] Columns describe_targets(const Context& context) const;
 };
 
 /// Reads rows and targets side by side. Each thread needs its own.
 class ExampleReader {
  public:
-  explicit ExampleReader(const Examples& examples) : x_(examples.x), y_(examples.y) {}
+  explicit ExampleReader(const Examples& examples);
 
   /// Calls body(rows, targets, index of their first row) for each block of the span.
   template <class Body>
   void for_blocks(Span span, Body body) {
     x_.for_blocks(span, [&](const Block& x, Index first) {
-      body(x, y_.read({first, first + x.count}), first);
+      body(x, read_targets({first, first + x.count}), first);
     });
   }
 
  private:
-  RowReader x_, y_;
+  Block read_targets(Span span);
+
+  RowReader x_;
+  const Label* classes_;
+  std::optional<RowReader> values_;
+  Matrix one_hot_;
 };
 
 /// A copy of some examples.

@@ -33,7 +33,7 @@ Gas::Gas(const Examples& examples, const Columns& columns, Index most_units, std
   double total = 0;
   for (Index i = 0; i < examples.x.count; ++i)
     cumulated_weights_[i] = total += examples.x.weight(i);
-  const Columns targets = describe_columns(examples.y, context);
+  const Columns targets = examples.describe_targets(context);
   intercepts_ = targets.means;
   target_unit_ = std::sqrt(total_variance(targets));
   errors_.resize(intercepts_.size());

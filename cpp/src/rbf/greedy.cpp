@@ -60,7 +60,7 @@ Greedy::Greedy(const Sample& training, const Sample& held_out, Index n_candidate
 }
 
 void Greedy::start_residuals() {
-  const Columns targets = describe_columns(training_.examples().y, context_);
+  const Columns targets = training_.examples().describe_targets(context_);
   const Index n_outputs = training_.y.cols;
   for (Index m = 0; m < n_outputs; ++m)
     target_unit_ = std::max(target_unit_, targets.highs[m] - targets.lows[m]);

@@ -65,13 +65,13 @@ Matrix transposed_block(const Matrix& matrix, Index row, Index col, Index n_rows
 
 }  // namespace
 
-RbfSummary& RbfSummary::operator+=(const RbfSummary& other) {
+RbfSummary& RbfSummary::add(const RbfSummary& other, const Context& context) {
   require(
       pass == other.pass && values.rows == other.values.rows && values.cols == other.values.cols,
       "summaries of different passes or shapes cannot be added");
   if (pass == RbfPass::triangle) {
     require(values.rows == values.cols, "a triangle must be square");
-    absorb_rows(values, other.values, {});
+    absorb_rows(values, other.values, context);
   } else {
     for (Index i = 0; i < values.rows * values.cols; ++i)
       values.values[i] += other.values.values[i];
@@ -81,17 +81,16 @@ RbfSummary& RbfSummary::operator+=(const RbfSummary& other) {
 
 void RbfSummary::clear() { std::fill(values.values.begin(), values.values.end(), 0.0); }
 
-RbfSummary summarise(const Rows& rows, const Rows& targets, const RbfNetwork& network, RbfPass pass,
-                     const Context& context) {
+RbfSummary summarise(const Rows& rows, const RbfTargets& targets, const RbfNetwork& network,
+                     RbfPass pass, const Context& context) {
   require_weighted_table(rows);
   const Examples examples(rows, targets);
   const Basis basis(network, rows.width);
   require_weights(network);
   require(targets.width == network.weights.rows, "the network has ", network.weights.rows,
           " outputs, but the targets have ", targets.width, " columns");
-  require(std::max(basis.size(), targets.width) <= kMostRbfPrototypes,
-          "least squares take at most ", kMostRbfPrototypes,
-          " prototypes and as many outputs, got ", basis.size(), " and ", targets.width);
+  require(basis.size() <= kMostRbfPrototypes, "least squares take at most ", kMostRbfPrototypes,
+          " prototypes, got ", basis.size());
   const Index width = design_width(network);
   const Index height = summary_height(network, pass);
   // An odd number of cache lines, so that a column of the block spreads over the whole cache.
@@ -215,11 +214,11 @@ void RbfSolver::solve_triangle(const Matrix& triangle, const Context& context) {
   }
 }
 
-double fit_weights(const Rows& rows, const Rows& targets, RbfNetwork& network, double alpha,
+double fit_weights(const Rows& rows, const RbfTargets& targets, RbfNetwork& network, double alpha,
                    const Context& context) {
   require(rows.count_present() > 0, "there is no row of positive weight");
   RbfNetwork start = network;  // A refusal leaves the caller's as it was.
-  start.intercepts = describe_columns(Examples(rows, targets).y, context).means;
+  start.intercepts = Examples(rows, targets).describe_targets(context).means;
   RbfSolver solver(std::move(start), alpha);
   while (!solver.done())
     solver.update(summarise(rows, targets, solver.network(), solver.pass(), context), context);

@@ -39,7 +39,7 @@ class Em {
   Em(const Examples& examples, const Columns& columns, const Context& context)
       : examples_(examples),
         x_(columns),
-        y_(describe_columns(examples.y, context)),
+        y_(examples.describe_targets(context)),
         context_(context) {}
 
   // With `labels`, each row belongs wholly to its own.

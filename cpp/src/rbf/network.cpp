@@ -8,24 +8,22 @@
 namespace protosom {
 namespace {
 
-// Calls use(row, its phi) for every row.
+// Calls use(row, its phi, room for its outputs) for every row.
 template <class Use>
 void for_activations(const Rows& rows, const RbfNetwork& network, const Context& context, Use use) {
   require(!rows.allow_gaps, "an RBF network cannot read rows with gaps");
   const Basis basis(network, rows.width);
   const Index stride = basis.padded();
+  const Index n_values = std::min(kBlockRows, rows.count) * stride;
   const double cycles = basis.cycles_per_row() + static_cast<double>(network.weights.values.size());
   for_chunks(
       context, Chunks(rows.count, cycles),
-      [&] {
-        return std::pair(RowReader(rows),
-                         Buffer<double>(std::min(kBlockRows, rows.count) * stride));
-      },
+      [&] { return std::pair(RowReader(rows), Buffer<double>(n_values + network.weights.rows)); },
       [&](Span span, std::pair<RowReader, Buffer<double>>& scratch) {
         double* phi = scratch.second.data();
         scratch.first.for_blocks(span, [&](const Block& block, Index first) {
           basis.evaluate(block.values, block.count, phi, stride);
-          for (Index i = 0; i < block.count; ++i) use(first + i, phi + i * stride);
+          for (Index i = 0; i < block.count; ++i) use(first + i, phi + i * stride, phi + n_values);
         });
       });
 }
@@ -36,9 +34,22 @@ Matrix predict(const Rows& rows, const RbfNetwork& network, const Context& conte
   require_table(rows);
   require_weights(network);
   Matrix outputs(rows.count, network.weights.rows);
-  for_activations(rows, network, context,
-                  [&](Index row, const double* phi) { combine(network, phi, outputs[row]); });
+  for_activations(rows, network, context, [&](Index row, const double* phi, double* /*room*/) {
+    combine(network, phi, outputs[row]);
+  });
   return outputs;
+}
+
+std::vector<Label> classify(const Rows& rows, const RbfNetwork& network, const Context& context) {
+  require_table(rows);
+  require_weights(network);
+  std::vector<Label> classes(rows.count);
+  for_activations(rows, network, context, [&](Index row, const double* phi, double* outputs) {
+    combine(network, phi, outputs);
+    classes[row] =
+        static_cast<Label>(std::max_element(outputs, outputs + network.weights.rows) - outputs);
+  });
+  return classes;
 }
 
 template <class Real>
@@ -46,8 +57,9 @@ void activations(const Rows& rows, const RbfNetwork& network, Real* out, const C
   require_table(rows);
   require_values(out, rows.count, "out");
   const Index size = network.prototypes.rows;
-  for_activations(rows, network, context,
-                  [&](Index row, const double* phi) { std::copy_n(phi, size, out + row * size); });
+  for_activations(rows, network, context, [&](Index row, const double* phi, double* /*room*/) {
+    std::copy_n(phi, size, out + row * size);
+  });
 }
 
 template void activations(const Rows&, const RbfNetwork&, float*, const Context&);

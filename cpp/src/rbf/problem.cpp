@@ -67,7 +67,7 @@ double measure_mse(const Examples& examples, const RbfNetwork& network, const Co
       summarise(examples.x, examples.y, network, RbfPass::residuals, context).values;
   double squares = 0;
   for (Index m = 0; m < sums.rows; ++m) squares += sums[m][sums.cols - sums.rows + m];
-  return squares / describe_columns(examples.y, context).weights[0] / sums.rows;
+  return squares / examples.describe_targets(context).weights[0] / sums.rows;
 }
 
 }  // namespace

@@ -163,7 +163,7 @@ Choice choose_recipe(const Problem& problem, const Examples& examples, const Con
                        (!options.normalize && (options.spreads.empty() || !options.alpha));
   Choice choice{{asked, 1, options.alpha.value_or(0)}};
   const Index n_rows = examples.x.count_present();
-  if (!is_open && !options.classes) {
+  if (!is_open && !examples.y.classes) {
     settle_size(choice, options, asked, n_rows, n_rows);
     return choice;
   }
@@ -180,7 +180,8 @@ Choice choose_recipe(const Problem& problem, const Examples& examples, const Con
       choice.recipe = Walk(problem, rehearsal, first_sizes, dealt.case_weight, context).run();
     if (sizes != first_sizes && 2 * choice.recipe.size > first_sizes.back())
       choice.recipe.size = rehearsal.score(choice.recipe, sizes).size;
-    if (options.classes) choice.temperature = rehearsal.temperature(choice.recipe, dealt.n_cases);
+    if (examples.y.classes)
+      choice.temperature = rehearsal.temperature(choice.recipe, dealt.n_cases);
   }
   settle_size(choice, options, sizes.back(), n_rows, dealt.n_rows);
   return choice;

@@ -149,14 +149,12 @@ Rbf grow_gas(const Problem& problem, const Examples& examples, const Choice& cho
 
 }  // namespace
 
-Rbf train_rbf(const Rows& rows, const Rows& targets, const RbfOptions& options,
+Rbf train_rbf(const Rows& rows, const RbfTargets& targets, const RbfOptions& options,
               const Context& context) {
   require_weighted_table(rows);
   const Examples examples(rows, targets);
   const Index n_rows = rows.count_present();
   require(n_rows > 0, "there is no row of positive weight");
-  require(targets.width <= kMostRbfPrototypes, "there may be at most ", kMostRbfPrototypes,
-          " outputs or classes, got ", targets.width);
   check_options(options);
   const Problem problem{options, describe_columns(rows, context)};
   require_learnable(problem.columns);

@@ -2,7 +2,7 @@ from collections.abc import Callable
 from typing import TypeAlias, TypedDict
 
 from protosom._core import Rows
-from protosom._types import Doubles, Floats, Indices
+from protosom._types import Doubles, Floats, Indices, Labels
 
 _Network: TypeAlias = dict[str, Doubles]
 _Summary: TypeAlias = tuple[str, Doubles]
@@ -18,9 +18,14 @@ class _Trained(TypedDict):
     log_likelihood: Doubles
     temperature: float
 
+class Targets:
+    """Rows of values and 0, or a class per row and the number of classes."""
+
+    def __init__(self, targets: Rows | Labels, n_classes: int, /) -> None: ...
+
 def train(
     rows: Rows,
-    targets: Rows,
+    targets: Targets,
     *,
     method: str,
     init: Doubles | None,
@@ -30,7 +35,6 @@ def train(
     goal: float | None,
     max_candidates: int,
     normalize: bool,
-    classes: bool,
     seed: int,
     n_threads: int,
     progress: Callable[[int, int], None] | None,
@@ -42,10 +46,10 @@ def predict(
     temperature: float | None = None,
     n_threads: int = 0,
 ) -> Doubles: ...
-def predict_row_by_row(table: Doubles, network: _Network, /) -> Doubles: ...
+def classify(rows: Rows, network: _Network, *, n_threads: int = 0) -> Labels: ...
 def activations(rows: Rows, network: _Network, *, n_threads: int = 0) -> Floats: ...
 def summarise(
-    rows: Rows, targets: Rows, network: _Network, kind: str, *, n_threads: int = 0
+    rows: Rows, targets: Targets, network: _Network, kind: str, *, n_threads: int = 0
 ) -> _Summary: ...
 def add_summaries(first: _Summary, second: _Summary, /) -> _Summary: ...
 

@@ -6,17 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, column_or_1d
 
 from protosom import _core
+from protosom._chunks import map_rows
 from protosom._fitting import all_or_nothing
 from protosom._rbf.network import RBFNetwork
+from protosom._rbf.targets import read_classes, read_values
 from protosom._types import Doubles, Table
-
-# The core's limits.
-_LARGEST_TARGET = 1e140
-_MOST_CLASSES = 8192
 
 
 class RBFRegressor(RegressorMixin, RBFNetwork):
@@ -40,27 +36,16 @@ class RBFRegressor(RegressorMixin, RBFNetwork):
         self, X: Table, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> Self:
         """Train the network; `y` has one value per row, or a column per output."""
-        table = self._check_training_table(X, y)
-        if np.ma.is_masked(y):
-            raise ValueError("y has masked values, and every row needs a target")
-        targets = check_array(
-            y, ensure_2d=False, dtype=[np.float64, np.float32], input_name="y"
-        )
-        largest = float(max(targets.max(), -targets.min()))
-        if largest > _LARGEST_TARGET:
-            raise ValueError(
-                f"y reaches {largest:g}, too large to square: "
-                f"the limit is {_LARGEST_TARGET:g}"
-            )
-        columns = np.require(targets.reshape(len(targets), -1), requirements="A")
-        self._train(table, columns, sample_weight, classes=False)
-        if targets.ndim == 1:
+        source = self._read_training_rows(X, y, sample_weight)
+        targets = read_values(y, source.table)
+        self._train(source, targets)
+        if targets.values.ndim == 1:
             self.coef_, self.intercept_ = self.coef_[0], self.intercept_[0]
         return self
 
     def predict(self, X: Table) -> Doubles:
         """Return the outputs, with as many dimensions as `y` had."""
-        outputs: Doubles = self._apply(_core.rbf.predict, X)
+        outputs = self._outputs(self._read(X))
         return outputs[:, 0] if self.coef_.ndim == 1 else outputs
 
     def __sklearn_tags__(self) -> Tags:
@@ -92,32 +77,25 @@ class RBFClassifier(ClassifierMixin, RBFNetwork):
         self, X: Table, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> Self:
         """Train the network on one label per row."""
-        table = self._check_training_table(X, y)
-        labels = column_or_1d(
-            check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True
-        )
-        check_classification_targets(labels)
-        classes, codes = np.unique(labels, return_inverse=True)
-        if len(classes) > _MOST_CLASSES:
-            raise ValueError(
-                f"y may have at most {_MOST_CLASSES} classes, got {len(classes)}"
-            )
-        one_hot = np.eye(len(classes), dtype=np.float32)[codes]
-        self.temperature_ = self._train(table, one_hot, sample_weight, classes=True)
+        source = self._read_training_rows(X, y, sample_weight)
+        targets, classes = read_classes(y, source.table)
+        self.temperature_ = self._train(source, targets)
         self.classes_: NDArray[Any] = classes
         return self
 
     def decision_function(self, X: Table) -> Doubles:
         """Return each class's output; of two classes, the second's less the first's."""
-        outputs: Doubles = self._apply(_core.rbf.predict, X)
+        outputs = self._outputs(self._read(X))
         return outputs[:, 1] - outputs[:, 0] if len(self.classes_) == 2 else outputs
 
     def predict(self, X: Table) -> NDArray[Any]:
         """Return the class of the largest output, the first on ties."""
-        best = self._apply(_core.rbf.predict, X).argmax(axis=1)
-        return np.asarray(self.classes_[best])
+        best = self._apply(_core.rbf.classify, self._read(X), np.int32)
+        labels: NDArray[Any] = map_rows(
+            self.classes_.take, best, dtype=self.classes_.dtype
+        )
+        return labels
 
     def predict_proba(self, X: Table) -> Doubles:
         """Return each class's probability, calibrated on held-out rows."""
-        temperature = getattr(self, "temperature_", None)  # _apply checks the fit.
-        return np.asarray(self._apply(_core.rbf.predict, X, temperature=temperature))
+        return self._outputs(self._read(X), temperature=self.temperature_)

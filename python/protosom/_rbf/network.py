@@ -1,16 +1,17 @@
 """What the regressor and the classifier share."""
 
-from typing import Any
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 from sklearn.base import (
     BaseEstimator,
     ClassNamePrefixFeaturesOutMixin,
     TransformerMixin,
 )
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
 from protosom import _core
 from protosom._arguments import (
@@ -18,13 +19,16 @@ from protosom._arguments import (
     check_integer,
     check_number,
     check_numbers,
-    check_threads,
-    check_weights,
     draw_seed,
 )
-from protosom._inputs import check_table, naming_columns
+from protosom._inputs import check_table, naming_columns, read_source
 from protosom._progress import progress_bar
+from protosom._rbf.targets import Targets
+from protosom._rbf.training import train
+from protosom._source import Source
 from protosom._types import Doubles, Floats, RandomState, Table
+
+T = TypeVar("T")
 
 # Columns whose deviations differ by more than this factor are in different units.
 _UNLIKE_DEVIATIONS = 10
@@ -123,35 +127,26 @@ class RBFNetwork(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         self.n_threads = n_threads
         self.verbose = verbose
 
-    def _check_training_table(self, X: Table, y: object) -> Floats:
+    def _read_training_rows(
+        self, X: Table, y: object, sample_weight: ArrayLike | None
+    ) -> Source:
         if y is None:
             raise ValueError(
                 f"{type(self).__name__} requires y to be passed, "
                 "but the target y is None"
             )
-        return check_table(self, X, reset=True)
+        return read_source(self, X, sample_weight, reset=True)
 
-    def _train(
-        self,
-        table: Floats,
-        targets: Floats,
-        sample_weight: ArrayLike | None,
-        *,
-        classes: bool,
-    ) -> float:
-        """Fit the network, and return the temperature that suits one-hot targets."""
-        if len(targets) != len(table):
-            raise ValueError(f"X has {len(table)} rows, but y has {len(targets)}")
-        weights = check_weights(sample_weight, len(table))
+    def _train(self, source: Source, targets: Targets) -> float:
+        """Fit the network, and return the temperature that suits classes."""
         options = self._check_options()
         init = self._check_init()
         with naming_columns(self), progress_bar(self.verbose, "RBF", "step") as bar:
-            shift, scale = self._choose_scaling(_core.Rows(table, weights))
-            trained = _core.rbf.train(
-                _core.Rows(table, weights, shift=shift, scale=scale),
-                _core.Rows(targets),
+            shift, scale = self._choose_scaling(source)
+            trained, picked = train(
+                replace(source, shift=shift, scale=scale),
+                targets,
                 init=None if init is None else (init - shift) * scale,
-                classes=classes,
                 progress=bar,
                 **options,
             )
@@ -161,8 +156,8 @@ class RBFNetwork(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         self.prototypes_: Doubles = network["prototypes"] / scale + shift
         if init is not None:
             self.prototypes_ = init.copy()
-        elif len(self.prototype_rows_):
-            self.prototypes_ = table[self.prototype_rows_].astype(np.float64)
+        elif len(picked):
+            self.prototypes_ = picked
         self.spreads_ = network["spreads"]
         self.log_priors_ = network["log_priors"]
         self.coef_ = network["weights"]
@@ -203,7 +198,6 @@ class RBFNetwork(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
             ),
             "normalize": check_flag("normalize", self.normalize),
             "seed": draw_seed(self.random_state),
-            "n_threads": check_threads(self.n_threads),
         }
 
     def _check_init(self) -> Doubles | None:
@@ -224,8 +218,8 @@ class RBFNetwork(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
             )
         return init
 
-    def _choose_scaling(self, rows: _core.Rows) -> tuple[Doubles, Doubles]:
-        unscaled = np.zeros(rows.width), np.ones(rows.width)
+    def _choose_scaling(self, source: Source) -> tuple[Doubles, Doubles]:
+        unscaled = np.zeros(self.n_features_in_), np.ones(self.n_features_in_)
         is_open = _is_auto("scale", self.scale)
         wanted = (
             _is_auto("spread", self.spread)
@@ -234,21 +228,28 @@ class RBFNetwork(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         )
         if not wanted:
             return unscaled
-        columns = _core.quantize.describe_columns(
-            rows, n_threads=check_threads(self.n_threads)
-        )
-        deviations = np.sqrt(columns["variances"])
+        columns = source.statistics()
+        means, deviations = columns["means"][0], np.sqrt(columns["variances"][0])
         # Values that differ in their last bits alone are a constant, not a signal.
-        varies = deviations > 4 * np.spacing(np.abs(columns["means"]))
+        varies = deviations > 4 * np.spacing(np.abs(means))
         least = deviations.min(where=varies, initial=np.inf)
         if is_open and deviations.max() <= _UNLIKE_DEVIATIONS * least:
             return unscaled
-        return columns["means"], 1 / np.where(varies, deviations, deviations.max() or 1)
+        return means, 1 / np.where(varies, deviations, deviations.max() or 1)
 
-    def _apply(self, function: Any, X: Table, **options: Any) -> Any:
-        """Call one of the core's functions of new rows and the network."""
-        check_is_fitted(self)
-        table = check_table(self, X, reset=False)
+    def _read(self, X: Table) -> Source:
+        source = read_source(self, X, None, reset=False)
+        return replace(source, shift=self.shift_, scale=self.scale_)
+
+    def _apply(
+        self,
+        function: Callable[..., T],
+        source: Source,
+        dtype: DTypeLike,
+        width: int | None = None,
+        **options: Any,
+    ) -> T:
+        """Call one of the core's functions of rows and the network, on each chunk."""
         network = {
             "prototypes": (self.prototypes_ - self.shift_) * self.scale_,
             "spreads": self.spreads_,
@@ -257,16 +258,24 @@ class RBFNetwork(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
             "log_priors": self.log_priors_,
         }
         with naming_columns(self):
-            return function(
-                _core.Rows(table, shift=self.shift_, scale=self.scale_),
-                network,
-                n_threads=check_threads(self.n_threads),
-                **options,
+            return source.map(
+                lambda chunk: function(
+                    chunk.rows, network, n_threads=chunk.n_threads, **options
+                ),
+                dtype,
+                width,
             )
+
+    def _outputs(self, source: Source, **options: Any) -> Doubles:
+        width = np.size(self.intercept_)
+        return self._apply(_core.rbf.predict, source, np.float64, width, **options)
 
     def transform(self, X: Table) -> Floats:
         """Return each prototype's activation for each row."""
-        return np.asarray(self._apply(_core.rbf.activations, X))
+        source = self._read(X)
+        return self._apply(
+            _core.rbf.activations, source, source.table.dtype, len(self.prototypes_)
+        )
 
     @property
     def _n_features_out(self) -> int:
