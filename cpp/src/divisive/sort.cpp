@@ -48,8 +48,7 @@ void rank_values(const double* values, Index count, double center, Ranked* order
   const auto by_value = [&](Ranked a, Ranked b) { return values[a.row] < values[b.row]; };
   std::uint32_t rank = 0;
   for (Index begin = 0, end = 0; begin < count; begin = end) {
-    while (++end < count && order[end].rank == order[begin].rank) {
-    }
+    while (end < count && order[end].rank == order[begin].rank) ++end;
     if (end - begin > 1 && !std::is_sorted(order + begin, order + end, by_value))
       std::sort(order + begin, order + end, [&](Ranked a, Ranked b) {
         return std::pair(values[a.row], a.row) < std::pair(values[b.row], b.row);

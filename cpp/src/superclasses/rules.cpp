@@ -92,6 +92,7 @@ class Grower {
 
   bool split_freely(const Branch& branch) {
     std::vector<std::vector<Label>> alone;
+    alone.reserve(branch.classes.size());
     for (const Label label : branch.classes) alone.push_back({label});
     return split(branch, alone, {0, table_.n_variables()}, kUnguided);
   }
@@ -190,6 +191,7 @@ Rules find_rules(const Rows& rows, const Label* labels, Index n_classes, const R
       if (!best || candidate.score > best->score + 1e-9) best = std::move(candidate);
     }
   }
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): a free tree is always grown.
   return std::move(best.value().rules);
 }
 

@@ -50,6 +50,7 @@ class Tally {
 
   [[nodiscard]] std::vector<bool> yes_teams() {
     std::vector<bool> yes;
+    yes.reserve(leads_.size());
     for (const double lead : leads_) yes.push_back(lead > 0);
     if (const Index team = dissenter(); team != Teams::kNone) yes[team].flip();
     return yes;
@@ -133,6 +134,7 @@ struct Search {
     std::vector<std::vector<Index>> found;
     for (std::size_t team = 0; team < teams.n_classes.size(); ++team) {
       std::vector<double> shares;
+      shares.reserve(by_level.size());
       for (const auto& masses : by_level)
         shares.push_back(masses[team] > 0
                              ? -masses[team] / std::accumulate(masses.begin(), masses.end(), 0.0)
