@@ -31,14 +31,16 @@ test-cpp: .venv/installed
 sanitize: .venv/ready
 	CXXFLAGS="$(SANITIZE)" .ci/native sanitize $(NATIVE) -D CMAKE_BUILD_TYPE=None
 
-# clang-tidy leaves out bench/cpp, which does not compile without Google Benchmark.
+# clang-tidy leaves out bench/cpp, which does not compile without Google Benchmark. It has no omp.h
+# of its own, so it borrows the compiler's.
 lint: .venv/installed .venv/extra-lint
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/clang-format --dry-run --Werror $(CPP)
 	@echo $(filter-out bench/% %.hpp,$(CPP)) | \
-	  xargs -n 1 -P $(CORES) $(BIN)/clang-tidy --quiet -p build/venv
+	  xargs -n 1 -P $(CORES) $(BIN)/clang-tidy --quiet -p build/venv \
+	  --extra-arg=-idirafter$$($(CXX) -print-file-name=include)
 
 format: .venv/extra-lint
 	$(BIN)/ruff check --fix-only
