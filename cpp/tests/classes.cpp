@@ -71,6 +71,18 @@ TEST(rules_reproduce_labels_that_thresholds_separate) {
     CHECK(find_rules(Rows(awkward), cycle(awkward.rows, 3).data(), 4).leaves.size() == 4);
 }
 
+TEST(rules_ask_another_column_where_one_has_a_gap) {
+  Matrix table = noise(300, 2);
+  const auto labels = cycle(300, 2);
+  for (Index i = 0; i < table.rows; ++i) {
+    for (const Index j : {0, 1}) table[i][j] += 10 * labels[i];
+  }
+  const Matrix gapped = with_gaps(table);
+  Rows rows(gapped);
+  rows.allow_gaps = true;
+  CHECK(apply_tree(find_rules(rows, labels.data(), 2).tree, rows) == labels);
+}
+
 TEST(micro_classes_hold_quantiles_and_moments) {
   const double cells[] = {4, 1, 3, 100, 2, 5};
   const Label labels[] = {0, 0, 0, kNoLabel, 0, 0};

@@ -104,8 +104,11 @@ TEST(connected_linkage_cuts_a_chain_into_runs) {
     LinkageOptions options = by(method);
     options.connectivity.emplace();
     for (Index i = 1; i < 60; ++i) options.connectivity->push_back({i, i - 1});
-    const auto labels = cut(linkage(Rows(table), options), 7);
-    CHECK(std::is_sorted(labels.begin(), labels.end()) && labels.back() == 6);
+    for (const bool links_only : {false, true}) {
+      options.links_only = links_only && method <= Method::average;
+      const auto labels = cut(linkage(Rows(table), options), 7);
+      CHECK(std::is_sorted(labels.begin(), labels.end()) && labels.back() == 6);
+    }
   }
 }
 

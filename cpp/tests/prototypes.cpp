@@ -146,6 +146,17 @@ TEST(kmeans_follows_lloyd) {
   }
 }
 
+// With this many values in the centres, the search skips whole bands of them.
+TEST(wide_kmeans_labels_by_the_nearest_centre) {
+  Matrix table = noise(400, 512);
+  for (Index i = 0; i < table.rows; ++i) {
+    for (Index j = 2; j < table.cols; ++j) table[i][j] = table[i][j % 2];
+  }
+  const KMeans fit = kmeans(Rows(table), {128, KMeansStart::sample, {}});
+  CHECK(fit.n_iter > 3);
+  CHECK(fit.labels == nearest(Rows(table), fit.centers).best);
+}
+
 TEST(kmeans_ends_at_a_fixed_point_on_awkward_tables) {
   for (const Matrix& table : awkward_tables()) {
     for (const Index n_clusters : {Index{1}, (table.rows + 3) / 4, table.rows}) {
