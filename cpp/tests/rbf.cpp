@@ -115,7 +115,7 @@ TEST(networks_refuse_bad_arguments) {
   CHECK_REFUSED("rows", predict({table[0], -1, 3}, network));
   CHECK_REFUSED("null", activations<double>(rows, network, nullptr));
   CHECK_REFUSED("alpha", fit_weights(rows, Rows(targets), network, -1));
-  CHECK_REFUSED("", train_rbf(rows, {targets[0], 9, 1}));
+  CHECK_REFUSED("", train_rbf(rows, Rows(targets[0], 9, 1)));
   CHECK_REFUSED("null", train_rbf(rows, Rows(MatrixView{nullptr, 10, 1})));
   const double gaps[] = {0, kGap, 0};
   double outputs[2];
