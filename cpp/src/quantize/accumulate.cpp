@@ -76,9 +76,10 @@ Summary summarise(const Rows& rows, MatrixView prototypes, Metric metric, Label*
           Label best[kBlockRows];
           searcher.search(block, best);
           add_block(part.totals, block, best, weights_from(rows, first));
-          Index n_changed = 0;
-          for (Index i = 0; i < block.count; ++i)
-            n_changed += best[i] != labels[first + i] && rows.weight(first + i) > 0;
+          int n_changed = 0;
+          for (Index i = 0; i < block.count; ++i) n_changed += best[i] != labels[first + i];
+          for (Index i = 0; rows.weights && i < block.count; ++i)
+            n_changed -= rows.weights[first + i] == 0 && best[i] != labels[first + i];
           part.n_changed += n_changed;
           std::copy_n(best, block.count, labels + first);
         });

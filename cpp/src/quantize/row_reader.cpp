@@ -58,13 +58,15 @@ bool scale_to_unit_length(double* values, Index width) {
 RowReader::RowReader(const Rows& rows)
     : rows_(rows), kernels_(simd::kernels<simd::BlockKernels>()) {
   require_table(rows);
-  shift_ = repeated(rows.shift, rows.width, 0);
-  scale_ = repeated(rows.scale, rows.width, 1);
+  if (rows.shift || rows.scale) {
+    shift_ = repeated(rows.shift, rows.width, 0);
+    scale_ = repeated(rows.scale, rows.width, 1);
+  }
   values_.resize(kBlockRows * rows.width + simd::kMostDoubleLanes);
 }
 
 bool RowReader::convert(Span span, double* out) {
-  const simd::Scaling scaling{shift_.data(), scale_.data(), rows_.width};
+  const simd::Scaling scaling{shift_.empty() ? nullptr : shift_.data(), scale_.data(), rows_.width};
   const Index size = span.size() * rows_.width;
   if (rows_.col_stride != 1 || (rows_.row_stride != rows_.width && span.size() > 1)) {
     (rows_.is_float ? copy_strided<float> : copy_strided<double>)(rows_, span, out);

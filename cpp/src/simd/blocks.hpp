@@ -21,6 +21,7 @@ struct Block {
 };
 
 /// A shift and a scale per column, each repeated for kMostDoubleLanes values past the width.
+/// A null `shift` means that there is neither.
 struct Scaling {
   const double* shift;
   const double* scale;

@@ -8,26 +8,36 @@ namespace {
 constexpr int kStep = kLanes<double>;
 
 // One flat loop, whatever the width: the column of the first lane just goes round.
-template <class Cell>
-bool read(const Cell* cells, Index size, const Scaling& scaling, double limit, double* out) {
+template <bool scaled, class Cell>
+bool read_cells(const Cell* cells, Index size, const Scaling& scaling, double limit, double* out) {
   const auto [shift, scale, width] = scaling;
   const Index advance = kStep % width;
-  Longs usable = ~Longs{};
+  // As integers, magnitudes keep their order, and NaN comes after infinity.
+  Longs largest{};
   Index i = 0;
   Index col = 0;
   for (; i + kStep <= size; i += kStep) {
-    const Doubles x = (load_doubles(cells + i) - load(shift + col)) * load(scale + col);
-    usable &= abs(x) <= limit;
+    Doubles x = load_doubles(cells + i);
+    if constexpr (scaled) {
+      x = (x - load(shift + col)) * load(scale + col);
+      col += advance;
+      if (col >= width) col -= width;
+    }
+    largest = max(largest, reinterpret_cast<Longs>(abs(x)));
     store(out + i, x);
-    col += advance;
-    if (col >= width) col -= width;
   }
-  bool all_usable = max_lane(usable) != 0;
+  bool all_usable = max_lane(largest) <= reinterpret_cast<Longs>(splat(limit))[0];
   for (; i < size; ++i, ++col) {
-    out[i] = (cells[i] - shift[col]) * scale[col];
+    out[i] = scaled ? (cells[i] - shift[col]) * scale[col] : cells[i];
     all_usable &= __builtin_fabs(out[i]) <= limit;
   }
   return all_usable;
+}
+
+template <class Cell>
+bool read(const Cell* cells, Index size, const Scaling& scaling, double limit, double* out) {
+  return (scaling.shift ? read_cells<true, Cell> : read_cells<false, Cell>)(cells, size, scaling,
+                                                                            limit, out);
 }
 
 template <int lanes>

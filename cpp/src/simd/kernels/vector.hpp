@@ -53,6 +53,12 @@ Vector<T> load(const T* from) {
 template <class T>
 Doubles load_doubles(const T* from) {
   const auto cells = load_lanes<T, kLanes<double>>(from);
+  // GCC would convert floats in two halves and join them.
+#if defined(__AVX512F__)
+  if constexpr (sizeof(T) == sizeof(float)) return _mm512_maskz_cvtps_pd(0xff, cells);
+#elif defined(__AVX2__)
+  if constexpr (sizeof(T) == sizeof(float)) return _mm256_cvtps_pd(cells);
+#endif
   return __builtin_convertvector(cells, Doubles);
 }
 
