@@ -1,8 +1,10 @@
 """How one race is run: the same work on each side, in turn, best of several runs."""
 
+import ctypes
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 PAUSE = (
     0.25  # Idle OpenMP threads spin for a while, and would slow the next contestant.
@@ -30,40 +32,62 @@ class Race:
 
 
 @dataclass(frozen=True)
+class Entry:
+    """How one contestant did."""
+
+    name: str
+    seconds: float
+    megabytes: float  # At the peak, beyond what the process held before.
+    quality: float
+
+
+@dataclass(frozen=True)
 class Result:
     race: Race
-    peer: str
-    peer_seconds: float
-    our_seconds: float
-    peer_quality: float
-    our_quality: float
+    peer: Entry  # The fastest.
+    ours: Entry
 
     @property
     def ratio(self):
-        return self.peer_seconds / self.our_seconds
+        return self.peer.seconds / self.ours.seconds
+
+
+def memory(field):
+    """A line of Linux's account of this process, in megabytes."""
+    return (
+        int(Path("/proc/self/status").read_text().split(f"{field}:")[1].split()[0])
+        * 1024
+        / 1e6
+    )
+
+
+def run_once(contestant, calls):
+    """Return the seconds, the megabytes and the answer."""
+    ctypes.CDLL(None).malloc_trim(0)  # Or freed memory would be reused unseen.
+    Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
+    before = memory("VmRSS")
+    time.sleep(PAUSE)
+    start = time.perf_counter()
+    for _ in range(calls):
+        answer = contestant()
+    seconds = (time.perf_counter() - start) / calls
+    return seconds, max(0, memory("VmHWM") - before), answer
 
 
 def run(race, make_table, repeats):
     heat = race.prepare(make_table)
     contestants = {"protosom": heat.ours, **heat.peers}
-    seconds = dict.fromkeys(contestants, float("inf"))
-    answers = {}
+    runs = {name: [] for name in contestants}
     for _ in range(repeats):
         for name, contestant in contestants.items():
-            time.sleep(PAUSE)
-            start = time.perf_counter()
-            for _ in range(heat.calls):
-                answer = contestant()
-            seconds[name] = min(
-                seconds[name], (time.perf_counter() - start) / heat.calls
-            )
-            answers[name] = answer
-    peer = min(heat.peers, key=seconds.get)
+            runs[name].append(run_once(contestant, heat.calls))
+
+    def entry(name):
+        seconds, megabytes, answers = zip(*runs[name], strict=True)
+        return Entry(name, min(seconds), min(megabytes), heat.quality(answers[-1]))
+
     return Result(
         race,
-        peer,
-        seconds[peer],
-        seconds["protosom"],
-        heat.quality(answers[peer]),
-        heat.quality(answers["protosom"]),
+        min(map(entry, heat.peers), key=lambda peer: peer.seconds),
+        entry("protosom"),
     )

@@ -1,4 +1,4 @@
-"""Race protosom against its peers and print a table."""
+"""Race protosom against its peers and print a table. Linux only."""
 
 import argparse
 import importlib
@@ -12,35 +12,13 @@ os.environ.pop("OPENBLAS_L2_SIZE", None)
 
 import race
 import races
+import results
 import tables
-
-import protosom
-
-HEADER = """\
-| Work | Fastest peer | Peer | Ours | Ratio | Target | Answer: peer, ours |
-|---|---|--:|--:|--:|--:|---|"""
 
 
 def all_races():
     for module in pkgutil.iter_modules(races.__path__):
         yield from importlib.import_module(f"races.{module.name}").RACES
-
-
-def duration(seconds):
-    return f"{seconds:.3g} s" if seconds >= 1e-3 else f"{seconds * 1e6:.3g} µs"
-
-
-def table_row(result):
-    cells = [
-        result.race.name,
-        result.peer,
-        duration(result.peer_seconds),
-        duration(result.our_seconds),
-        f"{result.ratio:.1f}×",
-        f"{result.race.target:g}×",
-        f"{result.race.measure} {result.peer_quality:.5g}, {result.our_quality:.5g}",
-    ]
-    return f"| {' | '.join(cells)} |"
 
 
 def main():
@@ -49,14 +27,22 @@ def main():
     parser.add_argument("--data", choices=["groups", "noise"], default="groups")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument(
+        "--write", action="store_true", help="update docs/performance.md"
+    )
     arguments = parser.parse_args()
+    if arguments.write and (arguments.only or arguments.data != "groups"):
+        parser.error("--write needs all the races, on the usual data")
     make_table = partial(getattr(tables, arguments.data), seed=arguments.seed)
 
-    protosom.show_config()
-    print(f"\n{HEADER}")
+    print(f"{results.machine()}\n\n{results.HEADER}")
+    finished = []
     for entry in all_races():
         if arguments.only.lower() in entry.name.lower():
-            print(table_row(race.run(entry, make_table, arguments.repeats)), flush=True)
+            finished.append(race.run(entry, make_table, arguments.repeats))
+            print(results.table_row(finished[-1]), flush=True)
+    if arguments.write:
+        results.write_page(finished, arguments.repeats)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Memory and scale: prints the tables of docs/large-tables.md. Linux only.
 
-`mapped` needs 1.3 GB of disk in the temporary folder; `dask` needs the extra of that name.
+`mapped` needs 1.3 GB of disk in the temporary folder; `dask` needs that extra.
 """
 
 import argparse
@@ -13,25 +13,20 @@ from pathlib import Path
 
 import numpy as np
 import tables
+from race import memory
 
 import protosom as ps
 from protosom import _source
 
 
-def allocated():
-    """Bytes of this process in memory, mapped files aside."""
-    status = Path("/proc/self/status").read_text()
-    return int(status.split("RssAnon:")[1].split()[0]) * 1024
-
-
 @contextmanager
 def peak_memory():
-    """Yield a list that will hold the most bytes allocated beyond those at the start."""
-    start, peak, done = allocated(), [0], threading.Event()
+    """Yield a list that will hold the most megabytes allocated, mapped files aside."""
+    start, peak, done = memory("RssAnon"), [0], threading.Event()
 
     def watch():
         while not done.wait(0.002):
-            peak[0] = max(peak[0], allocated() - start)
+            peak[0] = max(peak[0], memory("RssAnon") - start)
 
     watcher = threading.Thread(target=watch)
     watcher.start()
@@ -71,7 +66,7 @@ def mapped():
         for name, model in models.items():
             with peak_memory() as peak:
                 took = seconds(lambda model=model: model.fit(table, table[:, 0]))
-            print(f"| {name} | {took:.1f} s | {peak[0] / 1e6:.0f} MB |", flush=True)
+            print(f"| {name} | {took:.1f} s | {peak[0]:.0f} MB |", flush=True)
 
 
 def per_epoch(X, repeats=2):
@@ -92,9 +87,7 @@ def dask():
     totals = _source.Remote(_source.Source(X[:999])).total_by_nearest(
         prototypes, "euclidean", False
     )
-    print(
-        f"Prototypes: {prototypes.nbytes} bytes. Totals: {len(pickle.dumps(totals))} bytes.\n"
-    )
+    print(f"Bytes: prototypes {prototypes.nbytes}, totals {len(pickle.dumps(totals))}")
     print("| Rows in | Per epoch | Rest of the fit |\n|---|--:|--:|")
 
     def show(name, table):

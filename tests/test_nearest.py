@@ -22,6 +22,10 @@ def assert_exact(X, prototypes, metric="euclidean"):
     )
     best, second, _ = _core.quantize.nearest(rows, prototypes, metric, runner_up=True)
 
+    if metric == "euclidean":
+        for row, winner in zip(X[:40, None], order[:, 0], strict=False):
+            quick = _core.few_rows.nearest(row, prototypes)
+            assert quick is None or quick == winner
     assert_array_equal(alone, order[:, 0])
     assert_array_equal(best, order[:, 0])
     assert_array_equal(second, order[:, 1] if len(prototypes) > 1 else -1)
@@ -122,6 +126,18 @@ def test_districts_of_prototypes(rng, distort, k, p):
     )
     found = _core.quantize.nearest(_core.Rows(long_table(X)), prototypes)[0]
     assert_array_equal(found, np.resize(naive.nearest(X, prototypes), len(found)))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize(("k", "p"), [(1, 1), (5, 2), (256, 16), (31, 21)])
+def test_a_few_plain_rows_take_the_short_way(rng, k, p, dtype):
+    X, prototypes = rng.normal(size=(9, p)), rng.normal(size=(k, p)).astype(dtype)
+    for rows in (X, X.astype(np.float32)):
+        assert_array_equal(
+            _core.few_rows.nearest(rows, prototypes), naive.nearest(rows, prototypes)
+        )
+    for odd in (X * np.nan, X * 1e150, X[::2], X.astype(">f8"), X.tolist(), X[0]):
+        assert _core.few_rows.nearest(odd, prototypes) is None
 
 
 def test_lower_index_wins_between_equal_prototypes(rng):

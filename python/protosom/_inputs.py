@@ -10,6 +10,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from protosom import _core
 from protosom._arguments import (
     check_largest_weight,
     check_threads,
@@ -19,7 +20,7 @@ from protosom._arguments import (
 )
 from protosom._chunks import Chunked, fold, in_row_chunks, is_lazy
 from protosom._source import Source, require_in_memory
-from protosom._types import Floats, Table
+from protosom._types import Floats, Labels, Table
 
 _NATIVE = (np.dtype(np.float64), np.dtype(np.float32))
 
@@ -94,6 +95,14 @@ def read_source(
         allow_gaps=allow_gaps,
         n_threads=check_threads(estimator.n_threads),
     )
+
+
+def predict_few(estimator: BaseEstimator, X: Table, prototypes: str) -> Labels | None:
+    """Return the nearest prototypes by a short way, if `X` is a few plain rows."""
+    fitted = estimator.__dict__
+    if "feature_names_in_" in fitted:
+        return None
+    return _core.few_rows.nearest(X, fitted.get(prototypes))
 
 
 def _is_ready(X: Table) -> bool:

@@ -27,7 +27,7 @@ from protosom._arguments import (
     draw_seed,
 )
 from protosom._fitting import all_or_nothing
-from protosom._inputs import naming_columns, read_source
+from protosom._inputs import naming_columns, predict_few, read_source
 from protosom._progress import progress_bar
 from protosom._source import Remote, Source, require_in_memory
 from protosom._stream import Cells, condensed, pooled
@@ -165,6 +165,8 @@ class KMeans(
 
     def predict(self, X: Table) -> Labels:
         """Return each row's nearest centre, the lowest on ties."""
+        if (labels := predict_few(self, X, "cluster_centers_")) is not None:
+            return labels
         source = self._source(X)
         with naming_columns(self):
             return source.nearest(self.cluster_centers_)

@@ -30,6 +30,7 @@ from protosom._grid import Grid, check_sides
 from protosom._inputs import (
     check_table,
     naming_columns,
+    predict_few,
     read_source,
 )
 from protosom._progress import progress_bar
@@ -56,7 +57,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NotebookMixin):
     toroidal : bool, default=False
         Join opposite edges. A hexagonal torus needs an even number of rows.
     algorithm : {"batch", "online"}, default="batch"
-        Update once per epoch, on all threads, or after each row, on one.
+        Update once per epoch, or after each row.
     init : {"pca", "sample", "uniform"} or array-like, default="pca"
         Start on the principal plane, on random rows, at random in the bounding box,
         or from given prototypes of shape (units, features) or (rows, cols, features).
@@ -306,6 +307,11 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NotebookMixin):
 
     def predict(self, X: Table) -> Labels:
         """Return each row's unit, the lowest on ties; -1 if it has no value."""
+        labels = (
+            predict_few(self, X, "prototypes_") if self.metric == "euclidean" else None
+        )
+        if labels is not None:
+            return labels
         source = self._source(X)
         with naming_columns(self):
             return source.nearest(self.prototypes_, self.metric)

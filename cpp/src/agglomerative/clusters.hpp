@@ -1,7 +1,7 @@
 #pragma once
-#include "agglomerative/crew.hpp"
 #include "agglomerative/tree.hpp"
 #include "protosom/linkage.hpp"
+#include "support/crew.hpp"
 #include "support/parallel.hpp"
 
 namespace protosom::agglomerative {

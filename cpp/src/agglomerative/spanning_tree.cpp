@@ -1,9 +1,9 @@
 #include "agglomerative/spanning_tree.hpp"
 
 #include "agglomerative/condensed.hpp"
-#include "agglomerative/crew.hpp"
 #include "agglomerative/sieve.hpp"
 #include "quantize/codebook.hpp"
+#include "support/crew.hpp"
 
 // Prim's method. The leaves outside the tree fill the first places of a few arrays; when one joins
 // the tree, the last takes its place.

@@ -7,14 +7,21 @@ namespace protosom::simd {
 /// Online training stores prototypes in tiles of width x this many, units in the lanes.
 inline constexpr Index kOnlineTileUnits = 16;
 
+/// The units of a map from `first`, a multiple of kOnlineTileUnits, up to `end`.
 struct OnlineMap {
-  double* tiles;
-  double* rates;   ///< Working memory: a value per unit, padded to whole tiles, plus one vector.
+  double* tiles;   ///< Of the whole map.
+  double* rates;   ///< Working memory: a value per unit of the whole map, and two tiles more.
   double* scores;  ///< Likewise.
-  Index rows;
+  Index first;
+  Index end;
   Index cols;
   Index width;
   Metric metric;
+};
+
+struct Winner {
+  Index unit;
+  double score;  ///< Lower is nearer. Under the Euclidean metric it is the squared distance.
 };
 
 /// What the last row teaches: the unit in row r and column c moves towards `row` by
@@ -29,7 +36,7 @@ struct Lesson {
 struct OnlineKernels {
   /// Applies the lesson and finds the winner for `next`, in one sweep over the prototypes.
   /// Sweeping `backwards` every other time starts on the tiles that are still in cache.
-  Index (*step)(const OnlineMap&, const Lesson&, const double* next, bool gaps, bool backwards);
+  Winner (*step)(const OnlineMap&, const Lesson&, const double* next, bool gaps, bool backwards);
 };
 
 }  // namespace protosom::simd

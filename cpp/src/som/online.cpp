@@ -5,6 +5,7 @@
 #include "quantize/row_reader.hpp"
 #include "simd/online.hpp"
 #include "som/neighborhood.hpp"
+#include "support/crew.hpp"
 
 namespace protosom {
 namespace {
@@ -63,27 +64,77 @@ class PullTable {
   std::vector<double> pulls_;
 };
 
-}  // namespace
+// The prototypes in the kernels' layout, cut into a part per thread. A unit's arithmetic is the
+// same in any part, so the cut changes no bit.
+class TiledMap {
+ public:
+  TiledMap(const Matrix& prototypes, const Grid& grid, Metric metric, int n_parts)
+      : tiles_(in_tiles(prototypes, kOnlineTileUnits)), width_(prototypes.cols), parts_(n_parts) {
+    const Index n_tiles = divide_up(grid.size(), kOnlineTileUnits);
+    for (int p = 0; p < n_parts; ++p) {
+      Part& part = parts_[p];
+      part.rates.resize((n_tiles + 2) * kOnlineTileUnits);
+      part.scores.resize(part.rates.size());
+      const Span own = share_of({0, n_tiles}, p, n_parts);
+      part.map = {tiles_.data(),
+                  part.rates.data(),
+                  part.scores.data(),
+                  own.begin * kOnlineTileUnits,
+                  std::min(grid.size(), own.end * kOnlineTileUnits),
+                  grid.cols(),
+                  width_,
+                  metric};
+    }
+  }
 
-double run_online_epoch(Matrix& prototypes, const Rows& rows, const Grid& grid,
-                        const SomOptions& options, const Schedule& schedule, Index epoch,
-                        Random& random, const Context& context) {
+  // Applies the lesson and returns the winner for `next`.
+  simd::Winner step(Crew& crew, simd::Lesson lesson, const double* next, bool gaps) {
+    backwards_ = !backwards_;
+    crew.share(static_cast<int>(parts_.size()),
+               [lesson, next, gaps, backwards = backwards_, parts = parts_.data(), step = step_](
+                   int p) { parts[p].winner = step(parts[p].map, lesson, next, gaps, backwards); });
+    const auto nearer = [](const Part& a, const Part& b) {
+      return a.winner.score < b.winner.score;
+    };
+    return std::min_element(parts_.begin(), parts_.end(), nearer)->winner;
+  }
+
+  [[nodiscard]] double at(Index unit, Index column) const {
+    return tiles_[tiled_position(unit, column, width_, kOnlineTileUnits)];
+  }
+
+  [[nodiscard]] double squared_error(const double* row, simd::Winner winner) const {
+    if (parts_[0].map.metric == Metric::euclidean) return winner.score;
+    double sum = 0;
+    for (Index j = 0; j < width_; ++j) sum += std::max(0.0, square(row[j] - at(winner.unit, j)));
+    return sum;
+  }
+
+ private:
+  struct alignas(64) Part {
+    simd::OnlineMap map{};
+    Buffer<double> rates, scores;
+    alignas(64) simd::Winner winner{};
+  };
+
+  decltype(simd::OnlineKernels::step) step_ = simd::kernels<simd::OnlineKernels>().step;
+  Buffer<double> tiles_;
+  Index width_;
+  std::vector<Part> parts_;
+  bool backwards_ = true;
+};
+
+// Returns the mean square of the differences between observed values and their winners.
+double teach(TiledMap& map, Crew& crew, PullTable& pulls, const Rows& rows,
+             const std::vector<Index>& order, const Schedule& schedule, Index epoch,
+             const Context& context) {
   const Index width = rows.width;
-  const auto step_map = simd::kernels<simd::OnlineKernels>().step;
-  Buffer<double> tiles = in_tiles(prototypes, kOnlineTileUnits);
-  Buffer<double> rates(round_up(grid.size(), kOnlineTileUnits) + simd::kMostDoubleLanes);
-  Buffer<double> scores(rates.size());
-  const simd::OnlineMap map{tiles.data(), rates.data(), scores.data(), grid.rows(),
-                            grid.cols(),  width,        options.metric};
-  PullTable pulls(grid, options.neighborhood);
   const Index stage = std::max<Index>(1, schedule.shrinking_steps() / kSigmaStages);
-
   // A row's lesson is applied during the search for the next, so each outlives its block.
   std::vector<double> taught(width);
   simd::Lesson lesson = pulls.lesson(taught.data(), 0, 0);
   bool taught_gaps = false;
 
-  const std::vector<Index> order = draw_evenly(rows, schedule.steps_per_epoch(), random);
   const auto n_drawn = static_cast<Index>(order.size());
   RowReader reader(rows);
   double error = 0;
@@ -96,27 +147,43 @@ double run_online_epoch(Matrix& prototypes, const Rows& rows, const Grid& grid,
       const Index n_observed = block.has_gaps ? count_observed(row, width) : width;
       if (n_observed == 0) continue;
       const bool gaps = n_observed < width;
-      const Index winner = step_map(map, lesson, row, gaps || taught_gaps, n_taught % 2 == 1);
+      const simd::Winner winner = map.step(crew, lesson, row, gaps || taught_gaps);
 
       const Index step = epoch * schedule.steps_per_epoch() + first + i;
       if (n_taught++ % stage == 0) pulls.fill(schedule.sigma(step));
-      lesson = pulls.lesson(row, winner, schedule.learning_rate(step));
+      lesson = pulls.lesson(row, winner.unit, schedule.learning_rate(step));
       taught_gaps = gaps;
-      const double* won = &tiles[tiled_position(winner, 0, width, kOnlineTileUnits)];
-      for (Index j = 0; j < width; ++j)
-        error += std::max(0.0, square(row[j] - won[j * kOnlineTileUnits]));
+      error += map.squared_error(row, winner);
       n_values += n_observed;
     }
     if (lesson.row != taught.data()) std::copy_n(lesson.row, width, taught.data());
     lesson.row = taught.data();
     context.poll();
   }
-  step_map(map, lesson, lesson.row, taught_gaps, false);
-
-  for (Index k = 0; k < prototypes.rows; ++k)
-    for (Index j = 0; j < width; ++j)
-      prototypes[k][j] = tiles[tiled_position(k, j, width, kOnlineTileUnits)];
+  map.step(crew, lesson, lesson.row, taught_gaps);
   return error / static_cast<double>(std::max<Index>(1, n_values));
+}
+
+}  // namespace
+
+double run_online_epoch(Matrix& prototypes, const Rows& rows, const Grid& grid,
+                        const SomOptions& options, const Schedule& schedule, Index epoch,
+                        Random& random, const Context& context) {
+  const std::vector<Index> order = draw_evenly(rows, schedule.steps_per_epoch(), random);
+  const double cycles =
+      2.0 * prototypes.values.size();  // A part of a step also gains a cache of its own.
+  PullTable pulls(grid, options.neighborhood);
+  double error = 0;
+  Crew crew;
+  crew.stand_by(context, cycles, [&] {
+    const Index n_parts =
+        std::min<Index>(crew.parts_for(cycles), divide_up(grid.size(), kOnlineTileUnits));
+    TiledMap map(prototypes, grid, options.metric, static_cast<int>(n_parts));
+    error = teach(map, crew, pulls, rows, order, schedule, epoch, context);
+    for (Index k = 0; k < prototypes.rows; ++k)
+      for (Index j = 0; j < prototypes.cols; ++j) prototypes[k][j] = map.at(k, j);
+  });
+  return error;
 }
 
 }  // namespace protosom

@@ -41,9 +41,9 @@ struct Score {
 template <Metric metric, bool gaps>
 void sweep(const OnlineMap& map, const double* row, const double* next, bool backwards) {
   const Index width = map.width;
-  const Index n_tiles = (map.rows * map.cols + kOnlineTileUnits - 1) / kOnlineTileUnits;
+  const Index n_tiles = (map.end - map.first + kOnlineTileUnits - 1) / kOnlineTileUnits;
   for (Index t = 0; t < n_tiles; ++t) {
-    const Index first = (backwards ? n_tiles - 1 - t : t) * kOnlineTileUnits;
+    const Index first = map.first + (backwards ? n_tiles - 1 - t : t) * kOnlineTileUnits;
     Doubles rates[kVectors];
     for (int v = 0; v < kVectors; ++v) rates[v] = load(map.rates + first + v * kStep);
     Score<metric> scores[kVectors];
@@ -68,7 +68,7 @@ void sweep(const OnlineMap& map, const double* row, const double* next, bool bac
 }
 
 // The first of the least scores.
-Index least(double* scores, Index count) {
+Winner least(double* scores, Index count) {
   store(scores + count, splat(__builtin_inf()));
   Doubles best = load(scores);
   for (Index k = kStep; k < count; k += kStep) best = min(best, load(scores + k));
@@ -77,13 +77,13 @@ Index least(double* scores, Index count) {
   Doubles first = splat<double>(count - 1);
   for (Index k = (count - 1) / kStep * kStep; k >= 0; k -= kStep)
     first = load(scores + k) == score ? lane + static_cast<double>(k) : first;
-  return static_cast<Index>(min_lane(first));
+  return {static_cast<Index>(min_lane(first)), score};
 }
 
-Index step(const OnlineMap& map, const Lesson& lesson, const double* next, bool gaps,
-           bool backwards) {
+Winner step(const OnlineMap& map, const Lesson& lesson, const double* next, bool gaps,
+            bool backwards) {
   // Each map row overwrites what the last vector of the one before spilt.
-  for (Index r = 0; r < map.rows; ++r)
+  for (Index r = map.first / map.cols; r * map.cols < map.end; ++r)
     for (Index c = 0; c < map.cols; c += kStep)
       store(map.rates + r * map.cols + c, lesson.rate * load(lesson.pulls + r * lesson.stride + c));
 
@@ -93,7 +93,8 @@ Index step(const OnlineMap& map, const Lesson& lesson, const double* next, bool 
       {sweep<Metric::manhattan, false>, sweep<Metric::manhattan, true>}};
   sweeps[static_cast<int>(map.metric)][gaps](map, lesson.row, next, backwards);
 
-  return least(map.scores, map.rows * map.cols);
+  const Winner winner = least(map.scores + map.first, map.end - map.first);
+  return {map.first + winner.unit, winner.score};
 }
 
 }  // namespace

@@ -1,8 +1,8 @@
-#include "agglomerative/crew.hpp"
+#include "support/crew.hpp"
 
 #include <thread>
 
-namespace protosom::agglomerative {
+namespace protosom {
 namespace {
 
 constexpr double kCyclesPerPart = 10000;  // Below this, handing a part over costs what it saves.
@@ -71,4 +71,4 @@ void Crew::take_if_offered(int part) {
   post.state.store(State::idle, std::memory_order_release);
 }
 
-}  // namespace protosom::agglomerative
+}  // namespace protosom

@@ -4,7 +4,7 @@
 
 #include "support/parallel.hpp"
 
-namespace protosom::agglomerative {
+namespace protosom {
 
 /// Threads that stand by to share steps of a few microseconds, too short for a parallel_for each.
 /// The caller does any part that nobody has begun, so it never waits for a thread to get a core.
@@ -45,4 +45,4 @@ inline Span share_of(Span whole, Index part, Index n_parts) {
           whole.begin + whole.size() * (part + 1) / n_parts};
 }
 
-}  // namespace protosom::agglomerative
+}  // namespace protosom
