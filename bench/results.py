@@ -29,7 +29,7 @@ def machine():
     cpu = dict(re.findall(r"(.*?)\s*: (.*)", Path("/proc/cpuinfo").read_text()))
     return (
         f"protosom {__version__} with its {_core.instruction_set()} kernels, on "
-        f"{_core.default_threads()} cores of an {cpu.get('model name', 'Arm processor')} "
+        f"{_core.default_threads()} cores of {cpu.get('model name', 'a processor')} "
         f"(family {cpu.get('cpu family', '?')}, model {cpu.get('model', '?')})."
     )
 
