@@ -12,6 +12,7 @@ namespace {
 
 constexpr Index kMostDefaultUnits = 1600;
 constexpr Index kMostCells = Index{1} << 30;
+constexpr double kFlat = 1e-14;  // A smaller share of the first variance is its rounding error.
 
 Index round_half_up(double x) { return static_cast<Index>(std::floor(x + 0.5)); }
 
@@ -32,6 +33,12 @@ Matrix spread_on_plane(const Grid& grid, const PrincipalPlane& plane) {
   const std::array<double, 2> extent{grid.cols() - 1 + 0.5 * grid.row_shift(grid.rows() > 1),
                                      grid.position(grid.size() - 1)[1]};
   const int longer = grid.rows() > grid.cols() ? 1 : 0;
+  // Rows on a line have no second axis. Units that began equal would stay so but for rounding,
+  // which would then pick the winners. So the shorter side fills the steps of the longer one.
+  const bool on_a_line = plane.variances[1] <= kFlat * plane.variances[0];
+  const double first = std::sqrt(plane.variances[0]);
+  const std::array<double, 2> deviations{
+      first, on_a_line ? first / sides[longer] : std::sqrt(plane.variances[1])};
   Matrix prototypes(grid.size(), plane.axes.cols);
   for (Index k = 0; k < grid.size(); ++k) {
     std::copy(plane.mean.begin(), plane.mean.end(), prototypes[k]);
@@ -39,8 +46,9 @@ Matrix spread_on_plane(const Grid& grid, const PrincipalPlane& plane) {
       const int side = axis ^ longer;
       if (sides[side] == 1) continue;
       const double along = 2 * grid.position(k)[side] / extent[side] - 1;
-      const double reach = along * std::sqrt(plane.variances[axis]);
-      for (Index j = 0; j < prototypes.cols; ++j) prototypes[k][j] += reach * plane.axes[axis][j];
+      const double reach = along * deviations[axis];
+      const double* direction = plane.axes[on_a_line ? 0 : axis];
+      for (Index j = 0; j < prototypes.cols; ++j) prototypes[k][j] += reach * direction[j];
     }
   }
   return prototypes;
