@@ -41,7 +41,10 @@ def check_number(
     """Return a finite number in [least, most], or strictly between them."""
     if not isinstance(value, Real) or isinstance(value, bool):
         raise TypeError(f"{name} must be a number, got {value!r}")
-    number = float(value)
+    try:
+        number = float(value)
+    except OverflowError:
+        number = math.inf
     inside = least < number < most if strict else least <= number <= most
     if not (inside and math.isfinite(number)):
         opening = "(" if strict else "["
@@ -66,12 +69,17 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> str:
 
 
 def check_numbers(name: str, values: object) -> Doubles:
-    """Return `values` as an array of float64, of any shape."""
+    """Return `values` as an array of float64, of any shape; NaN where masked."""
     try:
         array = np.asarray(values)
-        if array.dtype.kind not in "cSU":
-            return array.astype(np.float64, copy=False)
-    except (TypeError, ValueError):
+        if array.dtype.kind not in "cSUmM":
+            if array.dtype == object and hasattr(values, "isna"):  # pandas' NA
+                array = np.where(values.isna(), np.nan, array)
+            array = array.astype(np.float64, copy=False)
+            if isinstance(values, np.ma.MaskedArray):
+                return np.where(np.ma.getmaskarray(values), np.nan, array)
+            return array
+    except (OverflowError, TypeError, ValueError):
         pass
     raise ValueError(f"{name} must hold real numbers, got {values!r:.80}")
 

@@ -40,12 +40,15 @@ def check_table(estimator: BaseEstimator, X: Table, *, reset: bool) -> Floats:
             X = select_columns(X, names)
         elif _is_ready(X) and X.shape[1] == estimator.n_features_in_:
             return cast(Floats, X)
+    _refuse_dates(X)
     try:
         table = validate_data(
             estimator, X, reset=reset, dtype=list(_NATIVE), ensure_all_finite=False
         )
     except ValueError as error:
         raise _name_text_cell(X, error) from None
+    except OverflowError as error:
+        raise ValueError(f"X holds a number that is too large: {error}") from None
     if isinstance(X, np.ma.MaskedArray):
         table = np.where(np.ma.getmaskarray(X), np.nan, table)
     return cast(Floats, table)
@@ -107,6 +110,21 @@ def predict_few(estimator: BaseEstimator, X: Table, prototypes: str) -> Labels |
 
 def _is_ready(X: Table) -> bool:
     return type(X) is np.ndarray and X.ndim == 2 and X.dtype in _NATIVE and X.size > 0
+
+
+def _refuse_dates(X: Table) -> None:
+    """NumPy would count them in a unit of its choice, and a missing one as −2⁶³."""
+    if isinstance(X, np.ndarray) and X.dtype.kind in "mM":
+        raise ValueError(f"X holds {X.dtype} values: convert them to numbers")
+    if not (hasattr(X, "columns") and hasattr(X, "dtypes")):
+        return
+    for name, dtype in zip(X.columns, X.dtypes, strict=True):
+        is_polars = hasattr(dtype, "is_temporal")
+        if dtype.is_temporal() if is_polars else getattr(dtype, "kind", "O") in "mM":
+            raise ValueError(
+                f"column {name!r} holds {dtype} values: convert them to numbers, "
+                "or leave the column out"
+            )
 
 
 def _name_text_cell(X: Table, error: ValueError) -> ValueError:

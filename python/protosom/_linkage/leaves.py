@@ -91,8 +91,6 @@ def _as_floats(name: str, table: Table) -> Floats:
         values: Floats = table
     else:
         values = check_numbers(name, table)
-    if type(table) is not np.ndarray and np.ma.isMaskedArray(table):
-        values = np.where(np.ma.getmaskarray(table), np.nan, values)
     return values if values.flags.aligned else values.copy()
 
 
