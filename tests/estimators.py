@@ -19,6 +19,8 @@ ESTIMATORS = {
     "RBFRegressor": ps.RBFRegressor(6),
     "RBFClassifier": ps.RBFClassifier(6),
 }
+EVERYTHING = [*ESTIMATORS, "linkage", "MicroClasses", "quality"]
+everything = pytest.mark.parametrize("name", EVERYTHING)
 
 
 def each(*, having="fit"):
@@ -48,6 +50,42 @@ def targets(model, n_rows):
 def fit(name, X, sample_weight=None, **options):
     model = make(name, **options)
     return model.fit(X, targets(model, len(X)), sample_weight=sample_weight)
+
+
+def learnt(name, X, weights=None, **options):
+    """All that an estimator or a function of `EVERYTHING` makes of a table."""
+    if name == "linkage":
+        tree = ps.linkage(X, "ward", weights=weights, **options)
+        return {"tree": tree, "labels": ps.cut(tree, 1 + len(tree) // 2)}
+    if name == "MicroClasses":
+        groups = np.arange(len(X)) % 3
+        return vars(ps.MicroClasses.from_labels(X, groups, weights, **options))
+    if name == "quality":
+        start = blobs(6)[:, np.arange(np.shape(X)[-1]) % 3]
+        if hasattr(X, "columns"):
+            start = pd.DataFrame(start, columns=list(X.columns))
+        som = ps.SOM.from_prototypes(start, (2, 3), **options)
+        return vars(ps.quality.assess(som, X, sample_weight=weights))
+    model = fit(name, X, weights, **options)
+    methods = [
+        m for m in ("predict", "predict_proba", "transform") if hasattr(model, m)
+    ]
+    fitted = {key: value for key, value in vars(model).items() if key.endswith("_")}
+    return fitted | {method: getattr(model, method)(X) for method in methods}
+
+
+def is_numeric(value):
+    is_plain = isinstance(value, float | np.ndarray | pd.DataFrame | pd.Series)
+    return is_plain and np.asarray(value).dtype.kind in "if"
+
+
+def numbers(result):
+    """Yield the name and the values of every numeric array or number in a result."""
+    for key, value in result.items():
+        if isinstance(value, ps.MicroClasses | ps.SOM):
+            yield from numbers({f"{key}.{k}": v for k, v in vars(value).items()})
+        elif is_numeric(value):
+            yield key, np.asarray(value)
 
 
 def answers(model, X):
