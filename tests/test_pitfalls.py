@@ -124,15 +124,13 @@ SQUARES = np.arange(1500.0)[:, None] ** 2
     ("model", "X"),
     [
         (ps.AgglomerativeClustering(1400, linkage="single"), SQUARES),
-        (ps.DivisiveClustering(130), 3.0 ** np.arange(130)[:, None]),
+        (ps.DivisiveClustering(130), 3.0 ** np.arange(200)[:, None]),
         (
             ps.SuperClasses(
                 200,
                 method="single",
                 scale=False,
-                som=ps.SOM(
-                    (1, 300), init=SQUARES[:300], sigma=0
-                ),
+                som=ps.SOM((1, 300), init=SQUARES[:300], sigma=0),
             ),
             SQUARES[:300],
         ),
