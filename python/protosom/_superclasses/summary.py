@@ -36,8 +36,8 @@ def overview(model: "SuperClasses") -> list[str]:
     counting = "rows" if model.sample_weight_ is None else "weight"
     agreeing = f"{model.rule_agreement_:.0%} of the {counting}"
     sentences = [
-        f"{classes} of {counted(n_rows, 'row', 'rows')} and {variables}, from a "
-        f"{height}×{width} map by the {model.method.replace('_', ' ')} method.",
+        f"{classes} of {counted(n_rows, 'row', 'rows')} and {variables}, from a map "
+        f"of {height}×{width} by the {model.method.replace('_', ' ')} method.",
         f"They explain {model.explained_inertia_:.1%} of the rows' inertia (variance).",
         f"The rules only describe the classes: they fit {agreeing}."
         if model.rules_[0].approximate
