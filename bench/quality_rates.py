@@ -11,14 +11,23 @@ import pandas as pd
 from protosom.quality._anomalies import THRESHOLDS, worth_reporting
 from protosom.quality._inspection import Inspection
 
+# Each set's tables, and what weighs their rows.
+SETS = {
+    "tuning": (lambda: map_cases.tuning_tables() | map_cases.blob_tables(0), None),
+    "held-out": (map_cases.held_out_tables, None),
+    "weighted": (map_cases.held_out_tables, map_cases.survey_weights),
+    "blobs": (lambda: map_cases.blob_tables(1000), None),
+}
 
-def suspects_in(tables):
+
+def suspects_in(tables, weigh):
     """What each map shows, by table, state and number."""
     return {
-        (name, state, number): Inspection(som, X).suspects()
-        for name, X in tables.items()
-        for number, healthy in enumerate(map_cases.healthy(X))
-        for state, som in map_cases.variants(healthy, X).items()
+        (name, state, number): Inspection(som, X, weights).suspects()
+        for name, X in tables().items()
+        for weights in [weigh and weigh(X)]
+        for number, healthy in enumerate(map_cases.healthy(X, weights))
+        for state, som in map_cases.variants(healthy, X, weights).items()
     }
 
 
@@ -43,8 +52,10 @@ def show(frame):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sweep", action="store_true")
-    if parser.parse_args().sweep:
-        suspects = suspects_in(map_cases.tuning_tables())
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=SETS)
+    arguments = parser.parse_args()
+    if arguments.sweep:
+        suspects = suspects_in(*SETS["tuning"])
         tried = {
             f"{kind} > {value:g}": rates(suspects, {**THRESHOLDS, kind: value}).mean()
             for kind, usual in THRESHOLDS.items()
@@ -52,13 +63,9 @@ def main():
         }
         show(pd.DataFrame(tried).T)
         return
-    for tables in (
-        map_cases.tuning_tables(),
-        map_cases.held_out_tables(),
-        map_cases.blob_tables(),
-    ):
-        by_table = rates(suspects_in(tables), THRESHOLDS)
-        by_table.loc[f"all {len(tables)}"] = by_table.mean()
+    for name in arguments.sets:
+        by_table = rates(suspects_in(*SETS[name]), THRESHOLDS)
+        by_table.loc[f"all {len(by_table)} ({name})"] = by_table.mean()
         show(by_table)
 
 

@@ -167,9 +167,9 @@ def test_a_mirrored_half_is_a_twist(waveform):
     sheet[:, 6:] = sheet[::-1, 6:].copy()
     found = quality.assess(SOM.from_prototypes(sheet, (6, 9)), X)
     twist = found.anomalies[-1]
-    assert (twist.kind, twist.severity) == ("twist", found.twist)
+    assert (twist.kind, twist.severity) == ("twist", approx(1 / 3))
     assert 0.25 < found.twist < 0.4
-    assert set(twist.units % 9) == {5, 6, 7, 8}
+    assert set(twist.units % 9) == {6, 7, 8}
     assert "butterfly" in found.verdict
     assert 'init="pca"' in found.advice[0]
 
@@ -177,7 +177,7 @@ def test_a_mirrored_half_is_a_twist(waveform):
 def test_a_seam_comes_with_its_units(rng):
     sheet = np.roll(Grid((6, 10)).positions.reshape(6, 10, 2), 5, axis=1)
     X = rng.uniform(-0.5, [9.5, 5.5], (6000, 2))
-    torn, together, _ = quality.anomalies(SOM.from_prototypes(sheet, (6, 10)), X)
+    torn, together = quality.anomalies(SOM.from_prototypes(sheet, (6, 10)), X)
     rows = 10 * np.arange(6)[:, None]
     assert (torn.kind, together.kind) == ("torn_apart", "brought_together")
     assert_array_equal(together.places, rows + np.array([4, 5]))
@@ -187,11 +187,11 @@ def test_a_seam_comes_with_its_units(rng):
     assert torn.severity == approx(0.6, abs=0.15)
 
 
-def test_a_real_gap_brings_no_far_classes_together():
+def test_separate_groups_raise_no_anomaly():
     X, _ = make_blobs(1500, 3, centers=3, random_state=5)
     som = SOM().fit(X)
     assert som.u_matrix().max() > 4 * np.median(som.u_matrix())
-    assert "brought_together" not in [found.kind for found in quality.anomalies(som, X)]
+    assert quality.anomalies(som, X) == ()
 
 
 def test_a_curved_sheet_is_not_called_twisted(diet):
@@ -199,7 +199,39 @@ def test_a_curved_sheet_is_not_called_twisted(diet):
     found = quality.assess(SOM().fit(X), X)
     assert found.twist > 0.15
     assert found.anomalies == ()
-    assert "a twist could hide" in found.verdict
+
+
+def test_heavy_rows_do_not_tear_the_default_map(diet):
+    model = SuperClasses().fit(diet.data, sample_weight=diet.weight)
+    found = quality.assess(model, diet.data, diet.weight)
+    assert (found.anomalies, found.advice) == ((), ())
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+def test_a_smoothed_twist_is_found_in_many_dimensions(diet, transposed):
+    X = diet.data / diet.data.std()
+    sheet = SOM((10, 14)).fit(X).prototypes_.reshape(10, 14, -1)
+    sheet[:, 7:] = sheet[::-1, 7:].copy()
+    som = SOM(init=sheet.swapaxes(0, 1) if transposed else sheet, sigma=(1, 0.5)).fit(X)
+    assert "twist" in [found.kind for found in quality.anomalies(som, X)]
+
+
+def test_bent_sheets_are_not_twisted():
+    width, angle = np.meshgrid(np.linspace(2, 3, 4), np.linspace(0, 5, 20))
+    arc = np.stack([np.cos(angle), np.sin(angle)], axis=2)
+    horseshoe, roll = width[..., None] * arc, np.dstack([3 * arc, width])
+    for sheet in (horseshoe, roll, (width + angle)[..., None]):
+        som = SOM.from_prototypes(sheet, (20, 4))
+        assert "twist" not in [a.kind for a in quality.anomalies(som, som.prototypes_)]
+
+
+def test_advice_to_smooth_works_and_is_not_repeated(rng):
+    X = rng.normal(size=(2000, 20))
+    rough = quality.assess(SOM((12, 12)).fit(X), X)
+    assert "sigma=(3, 1.5)" in rough.advice[0]
+    smooth = quality.assess(SOM((12, 12), sigma=(3, 1.5)).fit(X), X)
+    assert smooth.topographic_error < rough.topographic_error
+    assert not any("sigma" in step for step in smooth.advice)
 
 
 def test_advice_follows_from_how_the_map_was_trained(waveform):

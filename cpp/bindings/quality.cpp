@@ -78,10 +78,14 @@ void bind(py::module_& m) {
            [](const Map& map, const Usage& usage, int n_threads) {
              return to_python(of_usage(quality::false_neighbors, map, usage, n_threads));
            })
-      .def("twist", [](const Map& map, int n_threads) {
-        const quality::Twist found =
-            unlocked(n_threads, [&](const Context& context) { return twist(map, context); });
-        return py::make_tuple(to_python(found), found.flatness, found.coverage);
+      .def("twist",
+           [](const Map& map, int n_threads) {
+             return unlocked(n_threads,
+                             [&](const Context& context) { return twist(map, context); });
+           })
+      .def("butterfly", [](const Map& map, int n_threads) {
+        return to_python(
+            unlocked(n_threads, [&](const Context& context) { return butterfly(map, context); }));
       });
 }
 

@@ -35,7 +35,8 @@ TEST(a_flat_sheet_has_no_fault) {
   CHECK(measure_order(map).intruders == 0);
   CHECK(tears(map, usage).places.empty());
   CHECK(false_neighbors(map, usage).places.empty());
-  CHECK(twist(map).severity == 0);
+  CHECK(twist(map) == 0);
+  CHECK(butterfly(map).places.empty());
 }
 
 void check_measures(const Matrix& table, const Grid& grid) {
@@ -71,7 +72,8 @@ void check_measures(const Matrix& table, const Grid& grid) {
   }
   CHECK(!(tears(map, usage).severity < 0));
   CHECK(!(false_neighbors(map, usage).severity < 0));
-  CHECK(!(twist(map).severity > 0.5));
+  CHECK(!(twist(map) > 0.5));
+  CHECK(butterfly(map).severity <= 0.5);
 }
 
 TEST(measures_equal_plain_sums_on_awkward_maps) {

@@ -109,6 +109,10 @@ struct Order {
 [[nodiscard]] Order measure_order(const Map& map, Index n_neighbors = 0,
                                   const Sampling& sampling = {}, const Context& context = {});
 
+/// The share of the grid's area that lies face down on the prototypes' principal plane, at most
+/// 1/2. Folds count as well as twists. NaN on a torus, a chain or a flat line.
+[[nodiscard]] double twist(const Map& map, const Context& context = {});
+
 /// A kind of fault: where the map shows it, and how badly.
 template <int n_units>
 struct Fault {
@@ -120,6 +124,7 @@ struct Fault {
 
 /// Near classes torn apart: links that hold at least a tenth of their two units' weight, and whose
 /// G is above 2 and above a third of the grid's largest. Shorter ones are the pleats of any map.
+/// Each must have another beside it, both ends touching: a lone one is no seam, but a stray row.
 /// The severity is the share of the weight that they hold, times the longer side.
 [[nodiscard]] Fault<2> tears(const Map& map, const Usage& usage);
 
@@ -129,14 +134,9 @@ struct Fault {
 [[nodiscard]] Fault<2> false_neighbors(const Map& map, const Usage& usage,
                                        const Context& context = {});
 
-/// Where its flatness or its coverage is low, a sound sheet may look twisted.
-struct Twist : Fault<3> {
-  double flatness = 0;  ///< The plane's share of the prototypes' variance.
-  double coverage = 0;  ///< The triangles' area, over that of a rectangle with the same variances.
-};
-
-/// The butterfly: the grid's triangles that lie face down on the prototypes' principal plane. The
-/// severity is their share of the area, at most 1/2; NaN on a torus, a chain or a flat line.
-[[nodiscard]] Twist twist(const Map& map, const Context& context = {});
+/// The butterfly: a cut between two columns or two rows, leaving a quarter or more on each side,
+/// such that the planes fitted to the two wings run opposite ways along the cut and face opposite
+/// ways. Gives the smaller wing's triangles and its share of the units; nothing on a torus.
+[[nodiscard]] Fault<3> butterfly(const Map& map, const Context& context = {});
 
 }  // namespace protosom::quality

@@ -1,8 +1,8 @@
-#include <cmath>
-#include <numeric>
+// The two sides of a seam: near classes torn apart, and far ones brought together.
+
+#include <algorithm>
 #include <tuple>
 
-#include "linalg/pca.hpp"
 #include "quality/map.hpp"
 #include "support/parallel.hpp"
 
@@ -12,10 +12,8 @@ namespace {
 constexpr Index kFarSteps = 2;
 constexpr double kStrongLink = 0.1;
 constexpr double kLongEdge = 2;
-constexpr double kFlatLine = 1e-12;  // A second variance this far below the first is rounding.
 
 using Edge = std::array<Index, 2>;
-using Triangle = std::array<Index, 3>;
 
 bool are_linked(const Usage& usage, const Edge& edge) {
   return std::binary_search(
@@ -39,28 +37,16 @@ double median(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-// Each cell of four units as two triangles, all turning the same way.
-std::vector<Triangle> triangles_of(const Grid& grid) {
-  std::vector<Triangle> triangles;
-  for (Index row = 0; row + 1 < grid.rows(); ++row) {
-    for (Index col = 0; col + 1 < grid.cols(); ++col) {
-      const Index top = row * grid.cols() + col;
-      const Index low = top + grid.cols();
-      const Index shift = grid.row_shift(row);  // Hexagons are cut along the shorter diagonal.
-      triangles.push_back({top, top + 1, low + shift});
-      triangles.push_back({top + 1 - shift, low + 1, low});
-    }
+// Links that hold much of their units' weight, yet span more of the grid than a pleat does.
+std::vector<Link> long_links(const Grid& grid, const Usage& usage) {
+  const Index longest_pleat = std::max(kFarSteps, largest_steps(grid) / 3);
+  std::vector<Link> found;
+  for (const Link& link : usage.links) {
+    // Shares are rounded, and one row in ten must count as a tenth.
+    const double strong = kStrongLink * (usage.shares[link.a] + usage.shares[link.b]) * (1 - 1e-12);
+    if (grid.steps(link.a, link.b) > longest_pleat && link.share >= strong) found.push_back(link);
   }
-  return triangles;
-}
-
-Matrix project(const Matrix& points, const PrincipalPlane& plane) {
-  Matrix projected(points.rows, 2);
-  for (Index k = 0; k < points.rows; ++k)
-    for (Index axis = 0; axis < 2; ++axis)
-      for (Index j = 0; j < points.cols; ++j)
-        projected[k][axis] += (points[k][j] - plane.mean[j]) * plane.axes[axis][j];
-  return projected;
+  return found;
 }
 
 }  // namespace
@@ -68,12 +54,23 @@ Matrix project(const Matrix& points, const PrincipalPlane& plane) {
 Fault<2> tears(const Map& map, const Usage& usage) {
   require_same_size(map, usage);
   const Grid& grid = map.grid();
-  const Index longest_pleat = std::max(kFarSteps, largest_steps(grid) / 3);
+  const std::vector<Link> links = long_links(grid, usage);
+  std::vector<std::vector<Index>> far_ends(map.size());
+  for (const Link& link : links) {
+    far_ends[link.a].push_back(link.b);
+    far_ends[link.b].push_back(link.a);
+  }
+  const auto has_companion = [&](Index from, Index to) {
+    std::vector<Index> starts = grid.neighbours(from);
+    starts.push_back(from);
+    for (const Index start : starts)
+      for (const Index end : far_ends[start])
+        if ((start != from || end != to) && grid.steps(end, to) <= 1) return true;
+    return false;
+  };
   Fault<2> fault;
-  for (const auto& [a, b, share] : usage.links) {
-    // Shares are rounded, and one row in ten must count as a tenth.
-    const double strong = kStrongLink * (usage.shares[a] + usage.shares[b]) * (1 - 1e-12);
-    if (grid.steps(a, b) <= longest_pleat || share < strong) continue;
+  for (const auto& [a, b, share] : links) {
+    if (!has_companion(a, b) && !has_companion(b, a)) continue;
     fault.places.push_back({a, b});
     fault.severity += share * std::max(grid.rows(), grid.cols());
   }
@@ -109,34 +106,6 @@ Fault<2> false_neighbors(const Map& map, const Usage& usage, const Context& cont
   fault.severity =
       static_cast<double>(fault.places.size()) / std::min(map.grid().rows(), map.grid().cols());
   return fault;
-}
-
-Twist twist(const Map& map, const Context& context) {
-  const Rows prototypes(map.compared());
-  const Columns columns = describe_columns(prototypes, context);
-  const PrincipalPlane plane = principal_plane(prototypes, columns, context);
-  const auto& variances = plane.variances;
-  if (map.grid().toroidal() || variances[1] <= kFlatLine * variances[0]) return {{{}, kNaN}};
-  const Matrix points = project(map.compared(), plane);
-
-  Fault<3> faces[2];
-  for (const Triangle& corners : triangles_of(map.grid())) {
-    const auto side = [&](int corner, int axis) {
-      return points[corners[corner]][axis] - points[corners[0]][axis];
-    };
-    const double area = (side(1, 0) * side(2, 1) - side(1, 1) * side(2, 0)) / 2;
-    if (area == 0) continue;
-    faces[area < 0].places.push_back(corners);
-    faces[area < 0].severity += std::abs(area);
-  }
-  const double total = faces[0].severity + faces[1].severity;
-  if (total == 0) return {{{}, kNaN}};
-  Fault<3>& minority = faces[faces[1].severity <= faces[0].severity];
-  const double variance = std::accumulate(columns.variances.begin(), columns.variances.end(), 0.0);
-  const double rectangle = std::sqrt(12 * variances[0]) * std::sqrt(12 * variances[1]);
-  return {{std::move(minority.places), minority.severity / total},
-          (variances[0] + variances[1]) / variance,
-          total / rectangle};
 }
 
 }  // namespace protosom::quality

@@ -13,8 +13,7 @@ class Usage:
 class Map:
     """A measure that may sample also gives the sample's size, or 0.
 
-    A fault comes as its places and its severity; the twist, with the flatness and the
-    coverage.
+    A fault comes as its places and its severity.
     """
 
     def __init__(self, prototypes: Floats, grid: Grid, metric: str, /) -> None: ...
@@ -35,6 +34,5 @@ class Map:
     def false_neighbors(
         self, usage: Usage, n_threads: int, /
     ) -> tuple[Indices, float]: ...
-    def twist(
-        self, n_threads: int, /
-    ) -> tuple[tuple[Indices, float], float, float]: ...
+    def twist(self, n_threads: int, /) -> float: ...
+    def butterfly(self, n_threads: int, /) -> tuple[Indices, float]: ...

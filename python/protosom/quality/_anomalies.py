@@ -8,11 +8,7 @@ from protosom._types import Indices
 
 # Chosen with bench/quality_rates.py. Many dimensions tear a sound map a little, and
 # gaps in the data bring far units together, but only a seam does "both".
-THRESHOLDS = {"torn_apart": 0.5, "brought_together": 1.0, "twist": 0.15, "both": 0.1}
-# A sheet that curves out of its principal plane overlaps itself there, twisted or not.
-LEAST_FLATNESS = 0.8
-# A thin ribbon between far groups faces either way by chance.
-LEAST_COVERAGE = 0.3
+THRESHOLDS = {"torn_apart": 0.5, "brought_together": 1.5, "both": 0.1}
 
 _DESCRIPTIONS = {
     "torn_apart": "Near classes are torn apart: {pairs} of units that share many rows "
@@ -31,9 +27,9 @@ class Anomaly:
     ----------
     kind : {"torn_apart", "brought_together", "twist"}
     places : ndarray of shape (n_places, 2 or 3)
-        Pairs of units or, for a twist, the triangles that lie face down.
+        Pairs of units or, for a twist, the triangles of the smaller wing.
     severity : float
-        For a twist, the share of the area face down. Otherwise about how many seams
+        For a twist, that wing's share of the units. Otherwise about how many seams
         across the map's shorter side the pairs amount to.
     """
 
@@ -58,5 +54,7 @@ def worth_reporting(
     sides = [one for one in suspects if one.kind != "twist"]
     seam = sides if all(one.severity > thresholds["both"] for one in sides) else []
     return tuple(
-        one for one in suspects if one.severity > thresholds[one.kind] or one in seam
+        one
+        for one in suspects
+        if one.severity > thresholds.get(one.kind, 0) or one in seam
     )

@@ -24,7 +24,7 @@ _LEGENDS = {
     "zrehen_blayo": "the same, per unit and adjacent pair",
     "goodhill": "higher is better, on one grid and table",
     "topographic_product": "below 0, the data has more dimensions",
-    "twist": "area face down on the principal plane",
+    "twist": "area twisted or folded over, in the plane",
     "empty_units": "share with no row",
 }
 _WIDTH = 80
@@ -126,12 +126,9 @@ def assess(
         max_samples=max_samples,
         random_state=random_state,
     )
-    usage, suspects = inspection.usage, inspection.suspects()
-    anomalies = worth_reporting(suspects)
+    usage, anomalies = inspection.usage, worth_reporting(inspection.suspects())
     error = inspection.map.topographic_error(usage, True)
     empty = float(np.mean(usage.shares == 0))
-    (_, twist), *_ = inspection.twist
-    twist_judged = any(suspect.kind == "twist" for suspect in suspects)
     return Assessment(
         quantization_error=usage.quantization_error,
         topographic_error=error,
@@ -140,9 +137,9 @@ def assess(
         betweenness_violations=inspection.betweenness_violations(),
         order_disagreement=inspection.order_disagreement(),
         **inspection.order,
-        twist=twist,
+        twist=inspection.twist(),
         empty_units=empty,
         anomalies=anomalies,
-        verdict=_verdict.verdict(inspection.som.grid_, anomalies, twist_judged, error),
+        verdict=_verdict.verdict(inspection.som.grid_, anomalies, error),
         advice=_verdict.advice(inspection.som, anomalies, error, empty),
     )

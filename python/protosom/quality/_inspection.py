@@ -10,8 +10,8 @@ from protosom import _core
 from protosom._arguments import check_integer, check_threads, draw_seed
 from protosom._inputs import naming_columns
 from protosom._som import SOM
-from protosom._types import Indices, RandomState, Table
-from protosom.quality._anomalies import LEAST_COVERAGE, LEAST_FLATNESS, Anomaly
+from protosom._types import RandomState, Table
+from protosom.quality._anomalies import Anomaly
 
 MAX_SAMPLES = 1_000_000
 
@@ -80,8 +80,7 @@ class Inspection:
         values, n_sampled = self.map.order(self.n_neighbors, *self.sampling)
         return {name: _marked(v, n_sampled, "units") for name, v in values.items()}
 
-    @cached_property
-    def twist(self) -> tuple[tuple[Indices, float], float, float]:
+    def twist(self) -> float:
         return self.map.twist(self.n_threads)
 
     def kaski_lagus(self) -> float:
@@ -98,12 +97,10 @@ class Inspection:
         return _marked(*self.map.order_disagreement(*self.sampling), "pairs")
 
     def suspects(self) -> list[Anomaly]:
-        """Every fault that can be judged on this map, however slight."""
+        """Each kind of fault, however slight."""
         found = {
             "torn_apart": self.map.tears(self.usage),
             "brought_together": self.map.false_neighbors(self.usage, self.n_threads),
+            "twist": self.map.butterfly(self.n_threads),
         }
-        twist, flatness, coverage = self.twist
-        if flatness >= LEAST_FLATNESS and coverage >= LEAST_COVERAGE:
-            found["twist"] = twist
         return [Anomaly(kind, *fault) for kind, fault in found.items()]

@@ -97,5 +97,4 @@ def continuity(model: Any, X: Table = None, **options: Any) -> float:
 
 def twist(model: Any, X: Table = None) -> float:
     """Return the share of the map that lies face down on its principal plane."""
-    (_, share), *_ = Inspection(model).twist
-    return share
+    return Inspection(model).twist()

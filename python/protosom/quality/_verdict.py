@@ -8,20 +8,17 @@ from protosom.quality._anomalies import Anomaly
 
 MOSTLY_EMPTY = 0.5
 OFTEN_APART = 0.3  # A topographic error above that of sound maps.
+SMOOTH = 1.5  # A last sigma that irons out the pleats.
 FEWEST_STEPS = 3  # Between the two sides of a tear.
 
 
-def verdict(
-    grid: Grid, anomalies: tuple[Anomaly, ...], twist_judged: bool, error: float
-) -> str:
+def verdict(grid: Grid, anomalies: tuple[Anomaly, ...], error: float) -> str:
     if anomalies:
         opening = "Distances on this map can mislead."
         return " ".join([opening, *map(str, anomalies)])
     sentences = ["No anomaly was found: the map can be read as it lies."]
     if grid.steps(0, np.arange(grid.n_units)).max() < FEWEST_STEPS:
         sentences = ["No anomaly was found, but a map this small cannot show tears."]
-    if not twist_judged and min(grid.shape) > 1 and not grid.toroidal:
-        sentences.append("Its prototypes form no flat sheet, so a twist could hide.")
     if error > OFTEN_APART:
         sentences.append(
             f"Its fine order is rough: for {error:.0%} of rows, the best two units "
@@ -35,10 +32,20 @@ def advice(
 ) -> tuple[str, ...]:
     steps = _cures(som) if anomalies else []
     if not anomalies and error > OFTEN_APART:
-        steps.append("End with a wider neighbourhood, a last sigma of 1, to smooth it.")
+        steps += _smoothing(som)
     if empty > MOSTLY_EMPTY:
         steps.append(f"Use fewer units: {empty:.0%} of them have none of these rows.")
     return tuple(steps)
+
+
+def _smoothing(som: SOM) -> list[str]:
+    sigmas = som.history_["sigma"]
+    if not len(sigmas) or sigmas[-1] >= SMOOTH:
+        return []
+    return [
+        "End with a wider neighbourhood, for a smoother map that fits the rows less "
+        f"closely: sigma=({max(sigmas[0], SMOOTH):g}, {SMOOTH:g})."
+    ]
 
 
 def _cures(som: SOM) -> list[str]:
@@ -58,9 +65,11 @@ def _cures(som: SOM) -> list[str]:
     if min(som.grid_.shape) == 1:
         cures.append("Give the map a second dimension: a chain folds to fill a plane.")
     if not cures:
-        cures.append("Try fewer units, or shape=None to let the data choose the sides.")
+        cures = _smoothing(som)
+        if np.ndim(som.shape):
+            cures.append(f"Let the data choose the sides: shape={som.grid_.n_units}.")
     cures.append(
-        "If the faults stay, the data lies on no single sheet, as when it falls in "
-        "separate groups: rely on the units and classes, not on where they lie."
+        "The data may lie on no single sheet, as when it falls in separate groups. If "
+        "the faults stay, rely on the units and classes, not on where they lie."
     )
     return cures
