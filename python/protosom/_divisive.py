@@ -6,13 +6,14 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClusterMixin
+from sklearn.base import ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from protosom import _core
 from protosom._arguments import check_flag, check_integer, check_threads, check_weights
+from protosom._display import NotebookMixin
 from protosom._fitting import all_or_nothing
 from protosom._inputs import naming_columns
 from protosom._progress import progress_bar
@@ -21,7 +22,7 @@ from protosom._types import Labels, Table
 from protosom._variables import coded_names, for_core, learn_variables, read_variables
 
 
-class DivisiveClustering(ClusterMixin, BaseEstimator):
+class DivisiveClustering(ClusterMixin, NotebookMixin):
     """Clusters that are defined by rules: Chavent's DIV.
 
     It splits, again and again, the cluster whose best yes-or-no question on one
