@@ -142,7 +142,8 @@ def test_stars_share_their_scales(model, micro):
     panels = draw(plot.zoom_stars, model, groups.classes[:4], micro=micro).axes
     radii = np.array([np.hypot(*ax.lines[1].get_xydata()[:-1].T) for ax in panels])
     names = [text.get_text() for text in panels[0].texts[::2]]
-    assert names == model.discriminant_variables_
+    chosen = model.discriminant_variables_
+    assert names == [name for name in model.feature_names_in_ if name in chosen]
     for j, name in enumerate(names):
         means = groups.means[:4, groups.columns.index(name)]
         assert np.corrcoef(radii[:, j], means)[0, 1] == pytest.approx(1)

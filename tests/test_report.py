@@ -2,18 +2,19 @@
 
 import html
 import re
+from dataclasses import replace
 
 import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from sklearn import config_context
 from sklearn.exceptions import NotFittedError
 
-from protosom import SOM, DivisiveClustering, SuperClasses, quality
+from protosom import SOM, DivisiveClustering, SuperClasses, plot, quality
 from protosom._cli import main
 from protosom._report import page as report_page
-from protosom._report.notebook import describe
 
 
 def words(markup):
@@ -186,7 +187,38 @@ def test_notebook_shows_the_classes_once_fitted(small):
 
 def test_notebook_views_of_a_map_and_a_tree(small):
     model, X = small
-    assert "data:image/svg+xml" in describe(model.som_)
+    assert "data:image/svg+xml" in model.som_._repr_html_()
     tree = DivisiveClustering(2).fit(X)
     size = (tree.labels_ == 1).sum()
-    assert f"{size} rows {tree.rules_[1]}" in words(describe(tree))
+    assert f"{size} rows {tree.rules_[1]}" in words(tree._repr_html_())
+
+
+def test_rules_with_stand_ins_keep_each_unit_by_its_number(tmp_path, rng):
+    groups = rng.integers(3, size=900)
+    values = rng.normal(size=(900, 8)) + 8 * groups[:, None]
+    X = pd.DataFrame(values, columns=list("abcdefgh")).mask(rng.random((900, 8)) < 0.1)
+    model = SuperClasses(3).fit(X, sample_weight=rng.random(900))
+    units = {name: f"u{name}" for name in X}
+    question = model.tree_.condition(model.tree_.splits[0], True)
+    own, other = (
+        f"{replace(each, missing=False)} u{each.variable.name}"
+        for each in (question, question.instead[0])
+    )
+    drawn = plot.tree(model, units=units, ax=Figure()).texts
+    (box,) = [t.get_text() for t in drawn if t.get_text().startswith(f"{own}\n")]
+    assert f"or missing with {other}" in " ".join(box.replace("(", "").split())
+
+    model.report(tmp_path / "page.html", X, units=units, n_bootstrap=0)
+    page = html.unescape((tmp_path / "page.html").read_text("utf-8"))
+    assert f"{own} <small>(or missing with " in page
+    assert other in page
+
+
+def test_weighted_agreement_is_called_a_share_of_the_weight(tmp_path, diet):
+    model = SuperClasses(4, method="ward", som=SOM((5, 6)))
+    model.fit(diet.data, sample_weight=diet.weight)
+    said = f"{model.rule_agreement_:.0%} of the rows' weight"
+    model.report(tmp_path / "page.html", diet.data, n_bootstrap=0)
+    assert said in html.unescape((tmp_path / "page.html").read_text("utf-8"))
+    drawn = plot.tree(model, ax=Figure()).texts
+    assert any(said in " ".join(text.get_text().split()) for text in drawn)

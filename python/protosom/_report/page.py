@@ -10,6 +10,8 @@ from protosom import plot, quality
 from protosom._arguments import check_integer
 from protosom._config import __version__
 from protosom._output import whole_file
+from protosom._presentation.columns import Column, Units
+from protosom._presentation.words import MOST_LEAVES, class_shares, interval_words
 from protosom._report import profiles
 from protosom._report.pictures import Picture, bare_star, class_map, picture
 from protosom._report.rendering import render
@@ -18,8 +20,6 @@ from protosom._robustness import Robustness, robustness
 from protosom._superclasses import SuperClasses
 from protosom._superclasses.summary import caveat
 from protosom._types import Table
-from protosom.plot._models import Column, Units, class_shares, interval_words
-from protosom.plot._tree import MOST_LEAVES
 
 MOST_STARS = 24
 MOST_EXTERNAL = 12

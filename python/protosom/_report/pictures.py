@@ -14,10 +14,9 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
 from protosom import plot
+from protosom._presentation.columns import Units
 from protosom._report.rendering import printable
 from protosom._superclasses import SuperClasses
-from protosom.plot._cells import corners
-from protosom.plot._models import Units
 
 MOST_POLYGONS = 300  # More cells than this are lighter as pixels.
 PIXELS_PER_POINT = 4 / 3
@@ -73,11 +72,12 @@ def class_map(model: SuperClasses) -> tuple[Picture, dict[str, Any]]:
         ax = plot.superclasses(model, ax=figure)
         image = _export(figure)  # The layout is final only after this.
         to_shares = ax.transData + figure.transFigure.inverted()
-        shares = to_shares.transform(np.vstack([grid.positions, corners(grid)]))
+        corners = np.asarray(ax.collections[0].get_paths()[0].vertices)[:-1]
+        shares = to_shares.transform(np.vstack([grid.positions, corners]))
     pixels = (shares * [image.width, -image.height] + [0, image.height]).round(1)
     centers, outline = np.split(pixels, [grid.n_units])
     return image, {
         "centers": centers.tolist(),
-        "outline": (outline - centers[0]).round(1).tolist(),  # Unit 0 is the origin.
+        "outline": (outline - centers[0]).round(1).tolist(),
         "columns": grid.shape[1],
     }

@@ -8,9 +8,9 @@ import pandas as pd
 
 from protosom._labels import count_labels
 from protosom._micro_classes import MicroClasses
+from protosom._presentation.columns import Column, Units, columns_of, standardise
 from protosom._superclasses import SuperClasses
 from protosom._superclasses.summary import format_means
-from protosom.plot._models import Column, Units, columns_of, standardise
 
 MOST_CLASS_LINES, MOST_UNIT_LINES = 40, 16
 MOST_CATEGORIES = 6

@@ -6,8 +6,9 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from protosom._presentation.numbers import percent
+from protosom._presentation.words import agreement_words, comparison_words, gap_words
 from protosom._superclasses.summary import counted, format_number
-from protosom.plot._text import percent
 
 
 @cache
@@ -20,6 +21,9 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters.update(counted=counted, number=format_number, percent=percent)
+    environment.filters.update(
+        agreement=agreement_words, comparison=comparison_words, gaps=gap_words
+    )
     return environment
 
 

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 
 from protosom import quality
 from protosom._grid import Grid
+from protosom._presentation.columns import Map, map_of
 from protosom._types import Table
 from protosom.plot import _canvas as canvas
 from protosom.plot import _cells as cells
 from protosom.plot._canvas import Target
 from protosom.plot._colors import FAINT
-from protosom.plot._models import Map, map_of
 
 TORN, JOINED, TWISTED = "#005a8c", "#b03a00", "#e69f00"
 

@@ -14,19 +14,10 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
+from protosom._presentation.numbers import number
 from protosom._types import Doubles, Floats
 from protosom.plot._colors import FAINT, INK, MUTED, palette, tint
-from protosom.plot._text import (
-    BODY,
-    LEADING,
-    PLAIN,
-    SMALL,
-    TITLE,
-    extent,
-    number,
-    widest,
-    wrap,
-)
+from protosom.plot._text import BODY, LEADING, PLAIN, SMALL, TITLE, extent, widest, wrap
 
 Target: TypeAlias = Axes | Figure | None
 Targets: TypeAlias = Sequence[Axes] | Axes | Figure | None

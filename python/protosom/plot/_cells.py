@@ -7,15 +7,16 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import Normalize
+from matplotlib.patheffects import withStroke
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from protosom._grid import Grid
+from protosom._presentation.columns import Map, map_of
 from protosom._superclasses import SuperClasses
 from protosom._types import Doubles, Indices, Labels
 from protosom.plot._canvas import sheet
-from protosom.plot._colors import FAINT, INK, SEQUENTIAL, class_colors, ink_on
-from protosom.plot._models import Map, map_of
+from protosom.plot._colors import FAINT, INK, MUTED, SEQUENTIAL, class_colors, ink_on
 from protosom.plot._text import write
 
 
@@ -104,6 +105,9 @@ def draw_borders(ax: Axes, model: Map, color: str = INK, line: float = 1.3) -> N
     first, second = model.unit_labels_[edges.T]
     sides = shared_sides(grid, edges[first != second])
     borders = LineCollection(sides, colors=color, linewidths=line, capstyle="round")  # type: ignore[arg-type]
+    if color != INK:  # A dark edge keeps a light line in sight on light cells.
+        edge = withStroke(linewidth=line + 0.8, foreground=MUTED)
+        borders.set_path_effects([edge])
     ax.add_collection(borders, autolim=False)
 
 

@@ -9,15 +9,11 @@ from matplotlib.patches import Circle
 from numpy.typing import ArrayLike
 from sklearn.isotonic import isotonic_regression
 
+from protosom._presentation.columns import Map, Names, columns_of
 from protosom._types import Doubles, Table
 from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Target
 from protosom.plot._colors import FAINT, INK, MUTED
-from protosom.plot._models import (
-    Map,
-    Names,
-    columns_of,
-)
 from protosom.plot._plane import PrincipalPlane
 from protosom.plot._text import SMALL, extent, wrap, write
 

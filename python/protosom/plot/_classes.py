@@ -6,23 +6,22 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from protosom._micro_classes import MicroClasses
+from protosom._presentation.columns import (
+    Column,
+    Names,
+    Units,
+    columns_of,
+    fitted,
+    most_discriminant,
+    standardise,
+)
+from protosom._presentation.numbers import number
+from protosom._presentation.words import class_names, interval_words, scale_words
 from protosom._superclasses import SuperClasses
 from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Targets
 from protosom.plot._colors import BLANK, INK, MUTED, class_colors, ink_on, palette
-from protosom.plot._models import (
-    Column,
-    Names,
-    Units,
-    class_names,
-    columns_of,
-    fitted,
-    interval_words,
-    most_discriminant,
-    scale_words,
-    standardise,
-)
-from protosom.plot._text import BODY, SMALL, extent, number, widest, wrap
+from protosom.plot._text import BODY, SMALL, extent, widest, wrap
 
 MOST_ROWS = 150
 MOST_DEVIATIONS = 2  # One small, extreme class would otherwise flatten the others.

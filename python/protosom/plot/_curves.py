@@ -7,12 +7,12 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from protosom._divisive import DivisiveClustering
+from protosom._presentation.columns import Map, fitted, map_of
 from protosom._superclasses import SuperClasses
 from protosom._types import Doubles, Indices
 from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Target, Targets
 from protosom.plot._colors import BLANK, FAINT, INK
-from protosom.plot._models import Map, fitted, map_of
 from protosom.plot._text import BODY
 
 _HISTORY = {

@@ -11,12 +11,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from protosom._arguments import check_integer
 from protosom._linkage import cut
+from protosom._presentation.words import class_names
 from protosom._superclasses import SuperClasses
 from protosom._types import Doubles, Indices, Labels
 from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Target
 from protosom.plot._colors import palette
-from protosom.plot._models import class_names, read_column
+from protosom.plot._inputs import read_column
 from protosom.plot._text import SMALL, widest, wrap
 from protosom.plot._tree import arrange
 

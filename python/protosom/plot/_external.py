@@ -11,25 +11,18 @@ from pandas.api import types
 
 from protosom._crosstab import NOTABLE, cross
 from protosom._micro_classes import MicroClasses
+from protosom._presentation.columns import Column, Map, Units, fitted, map_of, unit_of
+from protosom._presentation.numbers import percent
+from protosom._presentation.words import class_names
 from protosom._superclasses import SuperClasses
 from protosom._types import Doubles, Labels
 from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Target, Targets
 from protosom.plot._classes import draw_intervals
 from protosom.plot._colors import class_colors, ink_on
+from protosom.plot._inputs import read_column, weights_of
 from protosom.plot._maps import Plane, draw_planes
-from protosom.plot._models import (
-    Column,
-    Map,
-    Units,
-    class_names,
-    fitted,
-    map_of,
-    read_column,
-    unit_of,
-    weights_of,
-)
-from protosom.plot._text import SMALL, extent, percent, widest, wrap, write
+from protosom.plot._text import SMALL, extent, widest, wrap, write
 
 MOST_CODES = 12  # Numbers with no more values than this are taken for categories.
 MOST_BARS, MOST_MAPS = 40, 24

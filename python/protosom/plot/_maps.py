@@ -10,25 +10,24 @@ from matplotlib.colors import FuncNorm, Normalize
 from matplotlib.figure import Figure
 
 from protosom._labels import count_labels
+from protosom._presentation.columns import (
+    Column,
+    Map,
+    Names,
+    Units,
+    columns_of,
+    fitted,
+    map_of,
+    raw_prototypes,
+)
+from protosom._presentation.words import class_names, scale_words
 from protosom._superclasses import SuperClasses
 from protosom._types import Doubles, Table
 from protosom.plot import _canvas as canvas
 from protosom.plot import _cells as cells
 from protosom.plot._canvas import Target, Targets
 from protosom.plot._colors import ink_on, palette
-from protosom.plot._models import (
-    Column,
-    Map,
-    Names,
-    Units,
-    class_names,
-    columns_of,
-    fitted,
-    map_of,
-    raw_prototypes,
-    scale_words,
-    source_of,
-)
+from protosom.plot._inputs import source_of
 from protosom.plot._text import BODY, extent, wrap, write
 
 
@@ -56,7 +55,7 @@ def u_matrix(model: Map, *, ax: Target = None) -> Axes:
     som = map_of(model)
     ax = canvas.single(ax, *cells.map_size(som.grid_, cells.cell_size(som.grid_), 100))
     shown = cells.shade(ax, model, som.u_matrix().ravel())
-    note = "Light ridges part unlike regions." + _borders(model, " White lines")
+    note = "Light ridges part unlike regions." + _borders(model)
     canvas.heading(ax, "U-matrix", note)
     canvas.color_scale(ax, shown, "Mean distance to neighbouring prototypes", 180)
     return ax
@@ -87,7 +86,7 @@ def counts(model: Map, X: Table = None, *, ax: Target = None) -> Axes:
             write(ax, x, y, str(found[unit]), size / cell, color=ink)
     empty = grid.n_units - np.count_nonzero(found)
     note = f"Empty units, in grey: {empty:,} of {grid.n_units:,}." if empty else ""
-    canvas.heading(ax, "Rows per unit", note + _borders(model, " Black lines"))
+    canvas.heading(ax, "Rows per unit", note + _borders(model))
     bar = canvas.color_scale(ax, shown, "Rows", 180)
     canvas.graduate(bar.ax, 180, whole=True)
     return ax
@@ -130,7 +129,7 @@ def draw_planes(
     for panel, plane in zip(axes, planes, strict=True):
         _draw_plane(panel, model, plane, min(width - 40, 180))
         canvas.heading(panel, plane.column.label, width=width - 24, size=BODY)
-    return canvas.caption(axes, ax, title, note + _borders(model, " White lines"))
+    return canvas.caption(axes, ax, title, note + _borders(model))
 
 
 def _draw_plane(ax: Axes, model: Map, plane: Plane, width: float) -> None:
@@ -152,6 +151,6 @@ def _draw_plane(ax: Axes, model: Map, plane: Plane, width: float) -> None:
         bar.ax.set_xticks(*column.ticks(low, high))
 
 
-def _borders(model: Map, lines: str) -> str:
+def _borders(model: Map) -> str:
     divided = isinstance(model, SuperClasses) and model.n_classes_ > 1
-    return f"{lines} are the classes' borders." if divided else ""
+    return " Lines are the classes' borders." if divided else ""

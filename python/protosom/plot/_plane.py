@@ -12,20 +12,15 @@ from numpy.typing import ArrayLike
 from protosom import _core
 from protosom._arguments import check_choice
 from protosom._inputs import naming_columns
+from protosom._presentation.columns import Map, columns_of, map_of
+from protosom._presentation.words import class_names
 from protosom._superclasses import SuperClasses
 from protosom._types import Doubles, Floats, Indices, Table
 from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Target, Targets
 from protosom.plot._cells import flat_edges
 from protosom.plot._colors import INK, palette
-from protosom.plot._models import (
-    Map,
-    class_names,
-    columns_of,
-    map_of,
-    read_classes,
-    source_of,
-)
+from protosom.plot._inputs import read_classes, source_of
 from protosom.plot._text import BODY
 
 MOST_POINTS = 20_000
@@ -166,7 +161,7 @@ def unfolding(
     for panel, (stage, title) in zip(axes, _STAGES.items(), strict=True):
         plane.draw(panel, codes, len(names), stage)
         canvas.heading(panel, title, size=BODY)
-        canvas.class_key(panel, names, 34, canvas.room(panel) - 40)
+    canvas.class_key(axes[0], names, 34, canvas.room(axes[0]) - 40)
     for panel, other in (axes, axes[::-1]):
         panel.update_datalim(other.dataLim.get_points())
         panel.autoscale_view()

@@ -10,6 +10,18 @@ from numpy.typing import ArrayLike
 from protosom._arguments import check_choice
 from protosom._grid import Grid
 from protosom._micro_classes import MicroClasses
+from protosom._presentation.columns import (
+    Column,
+    Map,
+    Names,
+    Units,
+    columns_of,
+    map_of,
+    raw_prototypes,
+    standardise,
+)
+from protosom._presentation.numbers import number
+from protosom._presentation.words import class_names, interval_words
 from protosom._som import SOM
 from protosom._superclasses import SuperClasses
 from protosom._types import Doubles, Indices, Table
@@ -17,20 +29,8 @@ from protosom.plot import _canvas as canvas
 from protosom.plot import _cells as cells
 from protosom.plot._canvas import Target
 from protosom.plot._colors import FAINT, INK, MUTED, palette, tint
-from protosom.plot._models import (
-    Column,
-    Map,
-    Names,
-    Units,
-    class_names,
-    columns_of,
-    interval_words,
-    map_of,
-    raw_prototypes,
-    source_of,
-    standardise,
-)
-from protosom.plot._text import SMALL, extent, number, wrap, write
+from protosom.plot._inputs import source_of
+from protosom.plot._text import SMALL, extent, wrap, write
 
 _TITLES = {
     "means": "Mean profile of each unit",
@@ -40,6 +40,7 @@ _TITLES = {
 }
 MOST_DEVIATIONS = 3  # A few extreme units would otherwise flatten all the others.
 MOST_COUNTS = 1000
+CELL = 27  # Points. In less, neither a chart nor a count can be read.
 TINT = 0.45
 WIDTH, HEIGHT, DROP = 0.84, 0.56, 0.07  # of a chart in its cell
 
@@ -65,7 +66,7 @@ def profiles(
     drawn, layers, standard = _values(model, groups, columns, show)
     low, high, scale = _scale(layers, columns, standard, show == "deviations")
 
-    cell = cells.cell_size(grid, max(620, min(18 * max(grid.shape), 1200)), 64)
+    cell = cells.cell_size(grid, max(620, min(CELL * max(grid.shape), 1400)), 64)
     n_classes = model.n_classes_ if isinstance(model, SuperClasses) else 0
     margin = 80 + bool(n_classes) * canvas.key_height(n_classes)
     ax = canvas.single(ax, *cells.map_size(grid, cell, margin, 420))

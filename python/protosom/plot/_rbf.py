@@ -14,23 +14,17 @@ from numpy.typing import ArrayLike
 from protosom import _core
 from protosom._arguments import check_integer, check_numbers, check_threads
 from protosom._inputs import check_table
+from protosom._presentation.columns import Column, Units, fitted, plain_columns, unit_of
+from protosom._presentation.numbers import number, percent
 from protosom._rbf import RBFClassifier, RBFRegressor
 from protosom._types import Doubles, Floats, Table
 from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Target
 from protosom.plot._colors import INK, MUTED, SEQUENTIAL, class_colors
 from protosom.plot._curves import draw_curve
-from protosom.plot._models import (
-    Column,
-    Units,
-    fitted,
-    plain_columns,
-    read_classes,
-    read_column,
-    unit_of,
-)
+from protosom.plot._inputs import read_classes, read_column
 from protosom.plot._plane import MOST_POINTS
-from protosom.plot._text import SMALL, number, percent, wrap
+from protosom.plot._text import SMALL, wrap
 
 Network: TypeAlias = RBFRegressor | RBFClassifier
 

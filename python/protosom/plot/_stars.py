@@ -11,23 +11,21 @@ from matplotlib.figure import Figure
 
 from protosom._arguments import check_flag, check_integer
 from protosom._micro_classes import MicroClasses
+from protosom._presentation.columns import (
+    Column,
+    Names,
+    Units,
+    columns_of,
+    most_discriminant,
+)
+from protosom._presentation.numbers import number
+from protosom._presentation.words import class_names, interval_words, scale_words
 from protosom._superclasses import SuperClasses
 from protosom._types import Doubles
 from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Target, Targets
 from protosom.plot._colors import FAINT, INK, MUTED, class_colors, darken
-from protosom.plot._models import (
-    Column,
-    Names,
-    Units,
-    class_names,
-    columns_of,
-    interval_words,
-    most_discriminant,
-    scale_words,
-)
 from protosom.plot._rim import Rim
-from protosom.plot._text import number
 
 HUB = 0.14  # Scales start this far out, so that low values keep a shape.
 MOST_BARS = 6
@@ -45,8 +43,8 @@ def zoom_star(
 ) -> Axes:
     """Draw the Zoom Star of class `k` or, with `micro`, of the rows of unit `k`.
 
-    The axes are `variables`, by default the eight most discriminant. Their scales are
-    the same for all classes, and the same for all units.
+    The axes are `variables`, by default the eight most discriminant in the table's
+    order. Their scales are the same for all classes, and the same for all units.
     """
     stars = _Stars(model, variables, units, micro)
     row = stars.find("k", k)
@@ -133,6 +131,8 @@ class _Stars:
         self, model: SuperClasses, variables: Names, units: Units, micro: bool
     ) -> None:
         columns = columns_of(model, most_discriminant(model, variables), units)
+        if variables is None:  # The table's order often means something, as months do.
+            columns.sort(key=lambda column: column.index)
         self.model, self.micro = model, check_flag("micro", micro)
         self.groups = model.micro_classes_ if micro else model.super_classes_
         by_variable = [list(its) for _, its in groupby(columns, lambda c: c.variable)]

@@ -1,6 +1,5 @@
 """Text that is never read as TeX, and whose size is known before it is drawn."""
 
-import math
 import textwrap
 from functools import lru_cache
 from typing import Any
@@ -62,26 +61,11 @@ def wrap(text: str, width: float, size: float = BODY, most_lines: int = 3) -> st
 
 
 def _break(text: str, length: int) -> list[str]:
-    """Break at spaces, and after hyphens and underscores."""
-    marked = text.replace("_", "_\t") if "_" in text else text
+    """Break at spaces, after hyphens, and after the underscores of too long a word."""
+    words = (w.replace("_", "_\t") if len(w) > length else w for w in text.split(" "))
+    marked = " ".join(words)
     lines = textwrap.wrap(marked, length, expand_tabs=False, replace_whitespace=False)
     return [line.replace("\t", "") for line in lines]
-
-
-def number(value: float, span: float = math.inf, digits: int = 3) -> str:
-    """Give so many digits, or enough for a scale of length `span`."""
-    if abs(value) < 1e-4 * span < math.inf:
-        return "0"
-    if 0 < span < abs(value):
-        digits = min(2 + math.ceil(math.log10(abs(value) / span)), 15)
-    text = f"{value + 0:,.{digits}g}"
-    if "e+" in text and abs(value) < 1e7:
-        text = f"{value:,.0f}"
-    return text.replace("-", "−")
-
-
-def percent(share: float) -> str:
-    return f"{share:.1%}" if 0 < share < 0.01 else f"{share:.0%}"
 
 
 class ScaledText(Text):

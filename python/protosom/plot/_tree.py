@@ -1,6 +1,7 @@
 """The tree of questions."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,16 +10,24 @@ from matplotlib.patches import FancyBboxPatch
 
 from protosom._divisive import DivisiveClustering
 from protosom._labels import count_labels
+from protosom._presentation.columns import Units, fitted, unit_of
+from protosom._presentation.numbers import percent
+from protosom._presentation.words import (
+    MOST_LEAVES,
+    agreement_words,
+    class_shares,
+    comparison_words,
+    gap_words,
+)
+from protosom._rules import Condition
 from protosom._superclasses import SuperClasses
-from protosom._tree import Split, Tree
+from protosom._tree import Tree
 from protosom._types import Doubles, Indices
 from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Target
 from protosom.plot._colors import MUTED, class_colors, ink_on
-from protosom.plot._models import Units, class_shares, fitted, unit_of
-from protosom.plot._text import BODY, SMALL, extent, percent, widest, wrap, write
+from protosom.plot._text import BODY, SMALL, extent, widest, wrap, write
 
-MOST_LEAVES = 64
 LEAF_HEIGHT = 30
 QUESTION_WIDTH = 160
 
@@ -34,7 +43,9 @@ def tree(
             f"{len(leaves)} classes are over the tree's limit of {MOST_LEAVES}: "
             "use plot.dendrogram"
         )
-    questions = [_question(found, split, units) for split in found.splits]
+    questions = [
+        _question(found.condition(split, True), units) for split in found.splits
+    ]
     leaf_width = widest(leaves) + 12
     pitch = max(leaf_width + 8, widest(questions) / 2 + 12, 76 * (len(leaves) < 8))
     tallest = max((extent(text)[1] for text in questions), default=0) + 8
@@ -82,24 +93,19 @@ def _describe(model: SuperClasses | DivisiveClustering) -> tuple[list[str], str]
         sizes = [percent(share) for share in class_shares(model)]
         note = f"They explain {model.explained_inertia_:.0%} of the rows' inertia."
         if model.rules_[0].approximate:
-            fit = f"{model.rule_agreement_:.0%}"
-            note = f"They only describe the classes, and fit {fit} of the rows."
+            fit = agreement_words(model)
+            note = f"They only describe the classes, and fit {fit}."
     return [f"Class {k}\n{size}" for k, size in enumerate(sizes)], note
 
 
-def _question(tree: Tree, split: Split, units: Units) -> str:
-    text = str(tree.condition(split, True))
-    variable = tree.variables[split.variable]
-    unit = "" if variable.categorical else unit_of(variable.name, units)
-    gaps = " or missing" if text.endswith(" or missing)") else ""
-    if gaps:
-        text = text[1:].removesuffix(" or missing)")
-    text = f"{text} {unit}{gaps}"
-    if extent(text)[0] > QUESTION_WIDTH and text.startswith(variable.name):
+def _question(condition: Condition, units: Units) -> str:
+    parts, name = [comparison_words(condition, units)], condition.variable.name
+    if extent(parts[0])[0] > QUESTION_WIDTH:
         # The comparison gets a line of its own, so that it is never cut in two.
-        parts = variable.name, text.removeprefix(variable.name)
-        return "\n".join(wrap(part, QUESTION_WIDTH, BODY, 4) for part in parts)
-    return wrap(text, QUESTION_WIDTH, BODY, 5)
+        nameless = replace(condition, variable=replace(condition.variable, name=""))
+        parts = [name, comparison_words(nameless, {"": unit_of(name, units)})]
+    parts += gap_words(condition, units, "\n").splitlines()
+    return "\n".join(wrap(part, QUESTION_WIDTH, BODY, 4) for part in parts)
 
 
 def arrange(forks: Sequence[int] | Indices) -> tuple[Doubles, Doubles]:

@@ -1,23 +1,18 @@
-"""What the plots need of a model: its map, its classes and its columns."""
+"""A map's columns, with the names, units and scales of the table."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
-import pandas as pd
-from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from protosom._arguments import check_threads, check_weights
 from protosom._micro_classes import MicroClasses
+from protosom._presentation.numbers import number
 from protosom._som import SOM
-from protosom._source import Source
 from protosom._superclasses import SuperClasses
 from protosom._superclasses.encoding import Encoding
-from protosom._types import Doubles, Indices, Table
-from protosom.plot._canvas import MOST_KEYS
-from protosom.plot._text import number, percent
+from protosom._types import Doubles
 
 Map: TypeAlias = SOM | SuperClasses
 Units: TypeAlias = Mapping[str, str] | None
@@ -43,56 +38,6 @@ def fitted(model: Model, *kinds: type) -> Model:
 def map_of(model: Map) -> SOM:
     fitted(model, SOM, SuperClasses)
     return model.som_ if isinstance(model, SuperClasses) else model
-
-
-def source_of(model: Map, X: Table, sample_weight: ArrayLike | None = None) -> Source:
-    """Return the rows of `X` as the map sees them."""
-    map_of(model)
-    if isinstance(model, SOM):
-        return model._source(X, sample_weight)
-    table = model._transformed(X)
-    weights = check_weights(sample_weight, len(table))
-    return model.encoding_.source(table, weights, check_threads(model.n_threads))
-
-
-def weights_of(model: Map) -> Doubles | None:
-    return model.sample_weight_ if isinstance(model, SuperClasses) else None
-
-
-def class_shares(model: SuperClasses) -> Doubles:
-    weights = model.super_classes_.weights
-    return np.asarray(weights / weights.sum())
-
-
-def class_names(model: SuperClasses) -> list[str]:
-    return [
-        f"Class {k} ({percent(share)})" for k, share in enumerate(class_shares(model))
-    ]
-
-
-def read_column(name: str, values: Any, n_rows: int) -> "pd.Series":
-    if np.shape(values) != (n_rows,):
-        raise ValueError(
-            f"{name} needs a value per row, {n_rows} in all, "
-            f"but has shape {np.shape(values)}"
-        )
-    return pd.Series(values.to_pandas() if hasattr(values, "to_pandas") else values)
-
-
-def read_classes(name: str, values: Any, n_rows: int) -> tuple[Indices, list[str]]:
-    """Return each row's code, -1 for a gap or a label of -1, and the classes' names."""
-    column = read_column(name, values, n_rows)
-    codes, classes = pd.factorize(column.mask(column.isin([-1])), sort=True)
-    if len(classes) > MOST_KEYS:
-        raise ValueError(
-            f"{name} has {len(classes):,} values, over the limit of {MOST_KEYS} colours"
-        )
-    if classes.dtype.kind in "iuf" and classes.isin(range(MOST_KEYS)).all():
-        # Class k keeps its colour, whichever other classes there are.
-        numbers = np.append(classes, -1).astype(np.int64)
-        names = [f"Class {k}" * (k in numbers) for k in range(numbers.max() + 1)]
-        return numbers[codes], names
-    return codes, [str(level) for level in classes]
 
 
 @dataclass(frozen=True)
@@ -216,15 +161,3 @@ def standardise(groups: MicroClasses, values: Doubles) -> Doubles:
     )
     varies = spread > 1e-12 * np.abs(center)
     return np.asarray((values - center) / np.where(varies, spread, np.inf))
-
-
-def scale_words(columns: list[Column]) -> str:
-    """Return a sentence on the scales that are not linear, if there are any."""
-    kinds = sorted({c.transformation for c in columns if c.transformation})
-    return f" Spacing follows the model's {' and '.join(kinds)}." if kinds else ""
-
-
-def interval_words(groups: MicroClasses) -> str:
-    if groups.quantile == 0:
-        return "the range of the rows"
-    return f"the middle {1 - 2 * groups.quantile:.0%} of the rows"

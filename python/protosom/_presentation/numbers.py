@@ -1,0 +1,19 @@
+"""Numbers as labels."""
+
+import math
+
+
+def number(value: float, span: float = math.inf, digits: int = 3) -> str:
+    """Give so many digits, or enough for a scale of length `span`."""
+    if abs(value) < 1e-4 * span < math.inf:
+        return "0"
+    if 0 < span < abs(value):
+        digits = min(2 + math.ceil(math.log10(abs(value) / span)), 15)
+    text = f"{value + 0:,.{digits}g}"
+    if "e+" in text and abs(value) < 1e7:
+        text = f"{value:,.0f}"
+    return text.replace("-", "−")
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}" if 0 < share < 0.01 else f"{share:.0%}"

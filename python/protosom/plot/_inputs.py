@@ -1,0 +1,54 @@
+"""What the plots are given: rows, weights and labels."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from protosom._arguments import check_threads, check_weights
+from protosom._presentation.columns import Map, map_of
+from protosom._som import SOM
+from protosom._source import Source
+from protosom._superclasses import SuperClasses
+from protosom._types import Doubles, Indices, Table
+from protosom.plot._canvas import MOST_KEYS
+
+
+def source_of(model: Map, X: Table, sample_weight: ArrayLike | None = None) -> Source:
+    """Return the rows of `X` as the map sees them."""
+    map_of(model)
+    if isinstance(model, SOM):
+        return model._source(X, sample_weight)
+    table = model._transformed(X)
+    weights = check_weights(sample_weight, len(table))
+    return model.encoding_.source(table, weights, check_threads(model.n_threads))
+
+
+def weights_of(model: Map) -> Doubles | None:
+    return model.sample_weight_ if isinstance(model, SuperClasses) else None
+
+
+def read_column(name: str, values: Any, n_rows: int) -> "pd.Series":
+    if np.shape(values) != (n_rows,):
+        raise ValueError(
+            f"{name} needs a value per row, {n_rows} in all, "
+            f"but has shape {np.shape(values)}"
+        )
+    return pd.Series(values.to_pandas() if hasattr(values, "to_pandas") else values)
+
+
+def read_classes(name: str, values: Any, n_rows: int) -> tuple[Indices, list[str]]:
+    """Return each row's code, -1 for a gap or a label of -1, and the classes' names."""
+    column = read_column(name, values, n_rows)
+    codes, classes = pd.factorize(column.mask(column.isin([-1])), sort=True)
+    if len(classes) > MOST_KEYS:
+        raise ValueError(
+            f"{name} has {len(classes):,} values, over the limit of {MOST_KEYS} colours"
+        )
+    if classes.dtype.kind in "iuf" and classes.isin(range(MOST_KEYS)).all():
+        # Class k keeps its colour, whichever other classes there are.
+        numbers = np.append(classes, -1).astype(np.int64)
+        names = [f"Class {k}" * (k in numbers) for k in range(numbers.max() + 1)]
+        return numbers[codes], names
+    return codes, [str(level) for level in classes]
