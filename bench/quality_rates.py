@@ -16,7 +16,7 @@ SETS = {
     "tuning": (lambda: map_cases.tuning_tables() | map_cases.blob_tables(0), None),
     "held-out": (map_cases.held_out_tables, None),
     "weighted": (map_cases.held_out_tables, map_cases.survey_weights),
-    "blobs": (lambda: map_cases.blob_tables(1000), None),
+    "blobs": (lambda: map_cases.blob_tables(2000), None),
 }
 
 

@@ -216,6 +216,13 @@ def test_a_smoothed_twist_is_found_in_many_dimensions(diet, transposed):
     assert "twist" in [found.kind for found in quality.anomalies(som, X)]
 
 
+def test_a_ribbon_is_not_checked_for_twists_and_says_so():
+    X, _ = make_blobs(1500, 3, centers=2, random_state=1021)
+    found = quality.assess(SOM((3, 21), algorithm="online", random_state=0).fit(X), X)
+    assert found.anomalies == ()
+    assert "too narrow" in found.verdict
+
+
 def test_bent_sheets_are_not_twisted():
     width, angle = np.meshgrid(np.linspace(2, 3, 4), np.linspace(0, 5, 20))
     arc = np.stack([np.cos(angle), np.sin(angle)], axis=2)

@@ -4,11 +4,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from protosom._grid import Grid
 from protosom._types import Indices
 
 # Chosen with bench/quality_rates.py. Many dimensions tear a sound map a little, and
 # gaps in the data bring far units together, but only a seam does "both".
-THRESHOLDS = {"torn_apart": 0.5, "brought_together": 1.5, "both": 0.1}
+THRESHOLDS = {"torn_apart": 0.5, "brought_together": 0.9, "both": 0.1}
+RIBBON = 6  # The longer side over the shorter.
 
 _DESCRIPTIONS = {
     "torn_apart": "Near classes are torn apart: {pairs} of units that share many rows "
@@ -46,6 +48,11 @@ class Anomaly:
         count = len(self.places)
         pairs = "1 pair" if count == 1 else f"{count:,} pairs"
         return _DESCRIPTIONS[self.kind].format(pairs=pairs, severity=self.severity)
+
+
+def is_ribbon(grid: Grid) -> bool:
+    """A map this thin coils up inside a round group, and faces either way by chance."""
+    return max(grid.shape) >= RIBBON * min(grid.shape)
 
 
 def worth_reporting(

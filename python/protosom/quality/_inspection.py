@@ -11,7 +11,7 @@ from protosom._arguments import check_integer, check_threads, draw_seed
 from protosom._inputs import naming_columns
 from protosom._som import SOM
 from protosom._types import RandomState, Table
-from protosom.quality._anomalies import Anomaly
+from protosom.quality._anomalies import Anomaly, is_ribbon
 
 MAX_SAMPLES = 1_000_000
 
@@ -97,10 +97,11 @@ class Inspection:
         return _marked(*self.map.order_disagreement(*self.sampling), "pairs")
 
     def suspects(self) -> list[Anomaly]:
-        """Each kind of fault, however slight."""
+        """Each kind of fault that this map can show, however slight."""
         found = {
             "torn_apart": self.map.tears(self.usage),
             "brought_together": self.map.false_neighbors(self.usage, self.n_threads),
-            "twist": self.map.butterfly(self.n_threads),
         }
+        if not is_ribbon(self.som.grid_):
+            found["twist"] = self.map.butterfly(self.n_threads)
         return [Anomaly(kind, *fault) for kind, fault in found.items()]

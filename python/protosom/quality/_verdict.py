@@ -4,7 +4,7 @@ import numpy as np
 
 from protosom._grid import Grid
 from protosom._som import SOM
-from protosom.quality._anomalies import Anomaly
+from protosom.quality._anomalies import Anomaly, is_ribbon
 
 MOSTLY_EMPTY = 0.5
 OFTEN_APART = 0.3  # A topographic error above that of sound maps.
@@ -19,6 +19,8 @@ def verdict(grid: Grid, anomalies: tuple[Anomaly, ...], error: float) -> str:
     sentences = ["No anomaly was found: the map can be read as it lies."]
     if grid.steps(0, np.arange(grid.n_units)).max() < FEWEST_STEPS:
         sentences = ["No anomaly was found, but a map this small cannot show tears."]
+    if is_ribbon(grid) and min(grid.shape) > 1:
+        sentences.append("It is too narrow to be checked for twists.")
     if error > OFTEN_APART:
         sentences.append(
             f"Its fine order is rough: for {error:.0%} of rows, the best two units "
