@@ -151,6 +151,10 @@ class _Stars:
             f"Line: the mean. Band: {interval_words(self.groups)}. "
             "Dashes: all rows. Scales run outward." + scale_words(columns)
         )
+        if not micro and any(
+            (spoke.means > spoke.ends[:, 1] + 0.1).any() for spoke in self.spokes
+        ):
+            self.legend += " A mean beyond its band comes from a few high values."
         if any(spoke.shares is not None for spoke in self.spokes):
             self.legend += " Bars: each category's share."
 

@@ -66,10 +66,9 @@ def _cures(som: SOM) -> list[str]:
         cures.append("Use toroidal=False, unless the data itself wraps around.")
     if min(som.grid_.shape) == 1:
         cures.append("Give the map a second dimension: a chain folds to fill a plane.")
-    if not cures:
-        cures = _smoothing(som)
-        if np.ndim(som.shape):
-            cures.append(f"Let the data choose the sides: shape={som.grid_.n_units}.")
+    elif is_ribbon(som.grid_):
+        cures.append("Give the map a squarer shape: a ribbon folds to fill a plane.")
+    cures = cures or _smoothing(som)
     cures.append(
         "The data may lie on no single sheet, as when it falls in separate groups. If "
         "the faults stay, rely on the units and classes, not on where they lie."
