@@ -212,7 +212,7 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NotebookMixin):
             n_batches + 1,
         )
         parameters = self.get_params()
-        vars(self).update(
+        self.__dict__.update(
             {
                 name: value
                 for name, value in vars(learner).items()
