@@ -71,6 +71,15 @@ def test_noise_is_not_learnt_from_copies_or_weights(rng):
     assert_allclose(heavy.predict(X), twice.predict(X), atol=1e-9)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_noisy_sine_takes_few_prototypes(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.uniform(0, 2 * np.pi, (200, 1))
+    model = RBFRegressor().fit(X, np.sin(X[:, 0]) + 0.1 * rng.normal(size=200))
+    assert len(model.prototypes_) <= 20
+    assert np.std(model.predict(X) - np.sin(X[:, 0])) < 0.035
+
+
 def test_discrete_inputs_are_learnt():
     X = np.tile([[0, 0], [0, 1], [1, 0], [1, 1]], (10, 1))
     y = X[:, 0] ^ X[:, 1]

@@ -10,6 +10,7 @@ namespace {
 constexpr Index kPatience = 30;       // Prototypes tried beyond twice the best size so far.
 constexpr double kLongestTask = 1e9;  // Cycles that a thread may go without polling.
 constexpr double kWorthMore = 0.002;  // Relative fall in error that justifies a larger size.
+constexpr double kNegligible = 0.1;   // Of the standard error.
 
 double mean_squared_error(const Sample& sample, const Matrix& outputs) {
   double squares = 0;
@@ -100,16 +101,20 @@ std::vector<Rehearsal::Trace> Rehearsal::trace_folds(const Recipe& recipe,
 Score Rehearsal::score(const Recipe& recipe, const std::vector<Index>& sizes) {
   const std::vector<Trace> traces = trace_folds(recipe, sizes);
   const auto n_folds = static_cast<double>(traces.size());
-  Score best{kInfinity, 0, sizes[0]};
+  std::vector<double> means(sizes.size());
+  std::size_t best = 0;
   for (std::size_t s = 0; s < sizes.size(); ++s) {
-    double mean = 0;
-    for (const Trace& trace : traces) mean += trace.errors[s] / n_folds;
-    if (!(mean < best.error * (1 - kWorthMore))) continue;
-    double scatter = 0;  // Relative: the square of an error may overflow.
-    for (const Trace& trace : traces) scatter += mean > 0 ? square(trace.errors[s] / mean - 1) : 0;
-    best = {mean, mean * std::sqrt(scatter / n_folds / (n_folds - 1)), sizes[s]};
+    for (const Trace& trace : traces) means[s] += trace.errors[s] / n_folds;
+    if (means[s] < means[best] * (1 - kWorthMore)) best = s;
   }
-  return best;
+  const double error = means[best];
+  double scatter = 0;  // Relative: the square of an error may overflow.
+  for (const Trace& trace : traces)
+    scatter += error > 0 ? square(trace.errors[best] / error - 1) : 0;
+  const double standard_error = error * std::sqrt(scatter / n_folds / (n_folds - 1));
+  std::size_t enough = 0;
+  while (means[enough] > error + kNegligible * standard_error) ++enough;
+  return {error, standard_error, sizes[enough]};
 }
 
 double Rehearsal::temperature(const Recipe& recipe, Index n_cases) {

@@ -10,7 +10,7 @@ namespace protosom {
 struct Score {
   double error = 0;
   double standard_error = 0;
-  Index size = 0;
+  Index size = 0;  ///< The smallest that does next to as well.
 };
 
 /// Trains on each fold, placement included, and judges on the rows left out.

@@ -42,6 +42,10 @@ std::vector<Index> sizes_to_try(const Problem& problem, Index n_cases, Index lim
   return sizes;
 }
 
+bool outdoes(const Score& lean, const Score& other) {
+  return lean.error <= other.error && 2 * lean.size <= other.size;
+}
+
 // A walk over (spread, ridge). Good pairs lie along a valley, so the best spread for one ridge is
 // near that for the next, and about a third of the pairs need a look.
 class Walk {
@@ -127,12 +131,15 @@ Recipe Walk::run() {
       if (score(place).error < score(best).error) best = place;
     }
   }
-  // The largest ridge that cannot be told from the best.
-  const Place chosen = std::find_if(best_by_ridge.rbegin(), best_by_ridge.rend(), [&](auto entry) {
-                         return is_close(entry.second);
-                       })->second;
-  Recipe recipe = recipe_at(chosen);
-  recipe.size = score(chosen).size;
+  // The largest ridge that cannot be told from the best. But growth can spend prototypes merely on
+  // sharing out a ridge's cost, so a smaller ridge wins if it does as well with half as many.
+  std::optional<Place> chosen;
+  for (auto entry = best_by_ridge.rbegin(); entry != best_by_ridge.rend(); ++entry) {
+    const Place place = entry->second;
+    if (chosen ? outdoes(score(place), score(*chosen)) : is_close(place)) chosen = place;
+  }
+  Recipe recipe = recipe_at(chosen.value_or(best));
+  recipe.size = score(chosen.value_or(best)).size;
   return recipe;
 }
 
