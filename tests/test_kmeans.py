@@ -312,3 +312,10 @@ def test_follows_scikit_learn():
     assert_follows_scikit_learn(
         KMeans(n_init=2), {"check_sample_weight_equivalence_on_dense_data": reason}
     )
+
+
+def test_a_frame_of_centres_is_matched_by_name(rng):
+    frame = pd.DataFrame(rng.normal(size=(60, 3)) * [1, 5, 9], columns=["a", "b", "c"])
+    model = KMeans(4, init=frame[["c", "a", "b"]][:4], max_iter=1).fit(frame)
+    expected = KMeans(4, init=frame[:4].to_numpy(), max_iter=1).fit(frame)
+    assert_array_equal(model.cluster_centers_, expected.cluster_centers_)

@@ -27,7 +27,7 @@ from protosom._arguments import (
     draw_seed,
 )
 from protosom._fitting import all_or_nothing
-from protosom._inputs import naming_columns, predict_few, read_source
+from protosom._inputs import check_table, naming_columns, predict_few, read_source
 from protosom._progress import progress_bar
 from protosom._source import Remote, Source, require_in_memory
 from protosom._stream import Cells, condensed, pooled
@@ -214,6 +214,8 @@ class KMeans(
         if isinstance(init, str):
             return self._run(rows, init, seed, n_starts)
         if not callable(init):
+            if hasattr(init, "columns") and hasattr(self, "feature_names_in_"):
+                init = check_table(self, init, reset=False)
             return self._run(rows, _check_centers(init), seed)
         table = (source.at(source.draw()) if source.is_lazy else source).table
         generator = np.random.RandomState(divmod(seed, 2**32))
