@@ -62,6 +62,28 @@ def test_columns_in_unlike_units_are_standardised(rng):
     assert_array_equal(RBFRegressor(spread=1).fit(X * units, Y).scale_, 1)
 
 
+@pytest.mark.parametrize("units", [1, [1, 1e3, 1e-3]])
+def test_one_wild_value_does_not_flatten_its_column(rng, units):
+    X = rng.normal(size=(300, 3))
+    y = np.sin(X[:, 0])
+    X[0, 0] = 9999
+    model = RBFRegressor().fit(X[:150] * units, y[:150])
+    assert model.score(X[150:] * units, y[150:]) > 0.95
+
+
+@pytest.mark.parametrize(("unit", "word"), [(1e200, "large"), (1e-200, "small")])
+def test_targets_that_cannot_be_squared_are_refused(rng, unit, word):
+    X, Y = wavy(rng, 20)
+    with pytest.raises(ValueError, match=f"too {word} to square"):
+        RBFRegressor().fit(X, Y * unit)
+
+
+def test_too_many_classes_are_refused():
+    y = np.arange(20_000) % 9000
+    with pytest.raises(ValueError, match="8192 outputs or classes, got 9000"):
+        RBFClassifier().fit(y[:, None], y)
+
+
 def test_noise_is_not_learnt_from_copies_or_weights(rng):
     X, y = rng.normal(size=(150, 4)), rng.normal(size=150)
     twice = RBFRegressor().fit(np.r_[X, X], np.r_[y, y])

@@ -23,15 +23,13 @@ from protosom._arguments import (
 )
 from protosom._inputs import check_table, naming_columns, read_source
 from protosom._progress import progress_bar
+from protosom._rbf.scaling import standardise, standardise_if_unlike, unscaled
 from protosom._rbf.targets import Targets
 from protosom._rbf.training import train
 from protosom._source import Source
 from protosom._types import Doubles, Floats, RandomState, Table
 
 T = TypeVar("T")
-
-# Columns whose deviations differ by more than this factor are in different units.
-_UNLIKE_DEVIATIONS = 10
 
 
 class RBFNetwork(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -55,7 +53,7 @@ class RBFNetwork(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         The ridge, as in scikit-learn's `Ridge`. "auto" is cross-validated.
     scale : bool or "auto", default="auto"
         Standardise the columns. "auto" does if one's deviation is over 10 times
-        another's, unless `spread` is given.
+        another's, outliers aside, unless `spread` is given.
     goal : float or None, default=None
         "greedy" and "gas" stop at this mean squared error on the training rows.
     max_candidates : int or None, default=None
@@ -219,23 +217,12 @@ class RBFNetwork(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         return init
 
     def _choose_scaling(self, source: Source) -> tuple[Doubles, Doubles]:
-        unscaled = np.zeros(self.n_features_in_), np.ones(self.n_features_in_)
-        is_open = _is_auto("scale", self.scale)
-        wanted = (
-            _is_auto("spread", self.spread)
-            if is_open
-            else check_flag("scale", self.scale)
-        )
-        if not wanted:
-            return unscaled
-        columns = source.statistics()
-        means, deviations = columns["means"][0], np.sqrt(columns["variances"][0])
-        # Values that differ in their last bits alone are a constant, not a signal.
-        varies = deviations > 4 * np.spacing(np.abs(means))
-        least = deviations.min(where=varies, initial=np.inf)
-        if is_open and deviations.max() <= _UNLIKE_DEVIATIONS * least:
-            return unscaled
-        return means, 1 / np.where(varies, deviations, deviations.max() or 1)
+        if not _is_auto("scale", self.scale):
+            if check_flag("scale", self.scale):
+                return standardise(source)
+        elif _is_auto("spread", self.spread):
+            return standardise_if_unlike(source)
+        return unscaled(source)
 
     def _read(self, X: Table) -> Source:
         source = read_source(self, X, None, reset=False)

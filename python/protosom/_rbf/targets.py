@@ -11,11 +11,10 @@ from sklearn.utils.validation import check_array, column_or_1d
 
 from protosom import _core
 from protosom._chunks import Chunked, fold, in_row_chunks, is_lazy, map_rows, take
-from protosom._types import Floats, Indices, Labels
+from protosom._types import Indices, Labels
 
-# The core's limits.
+# Errors are squared.
 _LARGEST_TARGET = 1e140
-_MOST_CLASSES = 8192
 
 
 @dataclass(frozen=True)
@@ -37,21 +36,23 @@ class Targets:
 
 
 def read_values(y: Any, table: Chunked) -> Targets:
-    if _stays_lazy(y, table):
-        y = in_row_chunks(y)
-        fold(lambda chunk: len(_check_values(chunk)), y)
-        return _one_per_row(Targets(y.astype(np.float64)), table)
-    return _one_per_row(Targets(_check_values(y)), table)
+    values = in_row_chunks(y) if _stays_lazy(y, table) else _check_values(y)
+    largest = fold(_largest_magnitude, values, merge=max)
+    if largest > _LARGEST_TARGET or 0 < largest < 1 / _LARGEST_TARGET:
+        raise ValueError(
+            f"y reaches {largest:g}, too {'large' if largest > 1 else 'small'} to "
+            f"square: rescale it to between {1 / _LARGEST_TARGET:g} and "
+            f"{_LARGEST_TARGET:g}"
+        )
+    return _one_per_row(
+        Targets(values.astype(np.float64) if is_lazy(values) else values), table
+    )
 
 
 def read_classes(y: Any, table: Chunked) -> tuple[Targets, NDArray[Any]]:
     """Also return the sorted labels that the classes' numbers stand for."""
     labels = in_row_chunks(y) if _stays_lazy(y, table) else _check_labels(y)
     classes = fold(_find_classes, labels, merge=np.union1d)
-    if len(classes) > _MOST_CLASSES:
-        raise ValueError(
-            f"y may have at most {_MOST_CLASSES} classes, got {len(classes)}"
-        )
     numbers = map_rows(partial(_number, classes), labels, dtype=np.int32)
     return _one_per_row(Targets(numbers, len(classes)), table), classes
 
@@ -72,15 +73,13 @@ def _check_array(y: Any, dtype: Any) -> Any:
     return check_array(y, ensure_2d=False, dtype=dtype, input_name="y")
 
 
-def _check_values(y: Any) -> Floats:
-    values: Floats = _check_array(y, [np.float64, np.float32])
-    largest = float(max(values.max(), -values.min()))
-    if largest > _LARGEST_TARGET:
-        raise ValueError(
-            f"y reaches {largest:g}, too large to square: "
-            f"the limit is {_LARGEST_TARGET:g}"
-        )
-    return values
+def _check_values(y: Any) -> Any:
+    return _check_array(y, [np.float64, np.float32])
+
+
+def _largest_magnitude(chunk: Any) -> float:
+    values = _check_values(chunk)
+    return float(max(values.max(), -values.min()))
 
 
 def _check_labels(y: Any) -> Any:

@@ -1,0 +1,62 @@
+"""The shift and the scale of each column."""
+
+import numpy as np
+
+from protosom import _core
+from protosom._source import Source
+from protosom._types import Doubles
+
+# Columns whose deviations differ by more than this factor are in different units.
+_UNLIKE_DEVIATIONS = 10
+# The central 90% of a normal distribution is this many deviations wide.
+_TAIL, _NORMAL_WIDTH = 0.05, 3.29
+
+
+def unscaled(source: Source) -> tuple[Doubles, Doubles]:
+    return np.zeros(source.table.shape[1]), np.ones(source.table.shape[1])
+
+
+def standardise(source: Source) -> tuple[Doubles, Doubles]:
+    means, deviations = _describe(source)
+    return means, _inverses(deviations)
+
+
+def standardise_if_unlike(source: Source) -> tuple[Doubles, Doubles]:
+    means, deviations = _describe(source)
+    if _are_unlike(deviations):
+        # One wild value would otherwise flatten the rest of its column.
+        widths = _central_widths(source.at(source.draw()))
+        inflated = (widths > 0) & (deviations > widths)
+        deviations = np.where(inflated, widths / _NORMAL_WIDTH, deviations)
+    return (
+        (means, _inverses(deviations)) if _are_unlike(deviations) else unscaled(source)
+    )
+
+
+def _describe(source: Source) -> tuple[Doubles, Doubles]:
+    columns = source.statistics()
+    means = columns["means"][0]
+    return means, _beyond_rounding(np.sqrt(columns["variances"][0]), means)
+
+
+def _central_widths(sample: Source) -> Doubles:
+    one_class = np.zeros(len(sample.table), np.int32)
+    columns = _core.superclasses.micro_classes(
+        sample.rows, one_class, 1, quantile=_TAIL, n_threads=sample.n_threads
+    )
+    lows, highs = columns["lows"][0], columns["highs"][0]
+    return _beyond_rounding(highs - lows, highs)
+
+
+def _beyond_rounding(widths: Doubles, values: Doubles) -> Doubles:
+    """Values that differ in their last bits alone are a constant, not a signal."""
+    return np.where(widths > 4 * np.spacing(np.abs(values)), widths, 0)
+
+
+def _are_unlike(deviations: Doubles) -> bool:
+    least = deviations.min(where=deviations > 0, initial=np.inf)
+    return bool(deviations.max() > _UNLIKE_DEVIATIONS * least)
+
+
+def _inverses(deviations: Doubles) -> Doubles:
+    return 1 / np.where(deviations > 0, deviations, deviations.max() or 1)
