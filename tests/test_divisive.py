@@ -299,6 +299,11 @@ def test_a_cluster_for_every_row():
     assert model.rules_[3].mask(X).nonzero()[0].tolist() == [3]
 
 
+def test_values_over_sixty_orders_of_magnitude():
+    model = DivisiveClustering(130).fit(3.0 ** np.arange(130)[:, None])
+    assert_array_equal(model.labels_, np.arange(130))
+
+
 def test_too_few_distinct_rows_warn():
     with pytest.warns(ConvergenceWarning, match="only 2 of the 3"):
         model = DivisiveClustering(3).fit([[0, 5], [0, 5], [1, 5], [1, 5]])

@@ -55,8 +55,8 @@ void Space::fit_number(Axis& axis, const SortedTable& table, Index variable, boo
   const double* values = table.values(variable);
   const auto& weights = table.weights();
   const Ranked* order = table.order(variable);
-  // The median: an outlier costs the rest no digits.
-  axis.origin = values[order[table.count() / 2].row];
+  // The end of the range nearest to 0 takes off an offset, yet costs no value any digits.
+  axis.origin = std::clamp(0.0, values[order[0].row], values[order[table.count() - 1].row]);
   double sum = 0;
   for (Index i = 0; i < table.count(); ++i)
     sum += weights[i] * square(values[i] - table.mean(variable));
