@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
 from test_process import run
 
@@ -79,3 +79,33 @@ def test_a_fitted_map_remembers_its_rows(rng):
     old, new = rng.normal(size=(2, 1000, 2)) + np.array([0, 20])[:, None, None]
     som = ps.SOM((4, 8)).fit(old).partial_fit(new)
     assert max(-som.score(old), -som.score(new)) < 1
+
+
+@pytest.mark.parametrize(
+    "model", [ps.SOM((1, 2), sigma=(1, 0)), ps.KMeans(2, random_state=0)], ids=type
+)
+@pytest.mark.parametrize("far", [1e9 + 0.5, 1e60])
+def test_a_wider_batch_is_not_rounded_to_the_streams_type(model, far):
+    model = clone(model).partial_fit(np.float32([[0], [0]])).partial_fit([[far]])
+    assert model.transform([[far]]).min() == 0
+
+
+@pytest.mark.parametrize("unit", [2.0**-90, 2.0**90])
+def test_a_cosine_map_streams_and_imputes_alike_in_any_unit(rng, unit):
+    X = rng.normal(size=(400, 4)).astype(np.float32)
+    X[::5, 1] = np.nan
+    plain, scaled = (ps.SOM((3, 4), metric="cosine") for _ in range(2))
+    for batch in np.split(X, 4):
+        plain.partial_fit(batch)
+        scaled.partial_fit(batch * unit)
+    assert_allclose(scaled.impute(X * unit) / unit, plain.impute(X), rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    "change", [{"shape": (5, 4)}, {"topology": "hexagonal"}, {"toroidal": True}]
+)
+def test_a_stream_keeps_its_grid(rng, change):
+    X = rng.normal(size=(100, 2))
+    som = ps.SOM((4, 5)).partial_fit(X).set_params(**change)
+    with pytest.raises(ValueError, match=f"{next(iter(change))} is now .* began with"):
+        som.partial_fit(X)

@@ -6,12 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import (
-    ClassNamePrefixFeaturesOutMixin,
-    TransformerMixin,
-    clone,
-)
-from sklearn.preprocessing import normalize
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -27,19 +22,13 @@ from protosom._arguments import (
 from protosom._display import NotebookMixin
 from protosom._fitting import all_or_nothing
 from protosom._grid import Grid, check_sides
-from protosom._inputs import (
-    check_table,
-    naming_columns,
-    predict_few,
-    read_source,
-)
+from protosom._imputation import filled, with_columns
+from protosom._inputs import check_table, naming_columns, predict_few, read_source
 from protosom._progress import progress_bar
+from protosom._som_stream import learn_batch
 from protosom._source import Remote, Source, require_in_memory
-from protosom._stream import Cells, condensed, pooled
+from protosom._stream import Cells
 from protosom._types import Doubles, Floats, Labels, RandomState, Table
-
-# A stream is remembered as this many weighted cells.
-CELLS_PER_UNIT = 25
 
 
 class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NotebookMixin):
@@ -155,10 +144,8 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NotebookMixin):
         som.u_matrix()  # Checks their number, their values and the metric.
         som.initial_prototypes_ = som.prototypes_.copy()
         som.labels_ = np.empty(0, dtype=np.int32)
-        som._cells, som._n_batches = (
-            (som.prototypes_.copy(), np.ones(som.grid_.n_units)),
-            1,
-        )
+        som._cells = som.prototypes_.copy(), np.ones(som.grid_.n_units)
+        som._n_batches = 1
         som.history_ = {
             name: np.empty(0) for name in ("sigma", "rms_error", "movement")
         }
@@ -183,51 +170,11 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NotebookMixin):
         map goes through its batch epochs again on these and the batch together. The
         first batch sets the sides, so give `shape`. `labels_` are those of the batch.
         """
-        first = not self.__sklearn_is_fitted__()
-        batch = self._source(X, sample_weight, reset=first)
+        batch = self._source(X, sample_weight, reset=not self.__sklearn_is_fitted__())
         require_in_memory(batch.table)
-        n_batches = 0 if first else self._n_batches
-        points, mass = pooled(
-            batch.table, batch.weights, None if first else self._cells
-        )
-        learner = clone(self) if first else self._resumed()
         with naming_columns(self):
-            learner._fit_rows(_core.Rows(points, mass, allow_gaps=True))
-        known = learner.labels_ >= 0
-        points, prototypes = (
-            learner._filled(points[known], learner.labels_[known]),
-            learner.prototypes_,
-        )
-        if self.metric == "cosine":
-            points, prototypes = normalize(points), normalize(prototypes)
-        learner._cells = condensed(
-            (points, mass[known]),
-            prototypes,
-            CELLS_PER_UNIT,
-            n_batches,
-            batch.n_threads,
-        )
-        learner.labels_, learner._n_batches = (
-            learner.labels_[: len(batch.table)],
-            n_batches + 1,
-        )
-        parameters = self.get_params()
-        self.__dict__.update(
-            {
-                name: value
-                for name, value in vars(learner).items()
-                if name not in parameters
-            }
-        )
+            learn_batch(self, batch)
         return self
-
-    def _resumed(self) -> "SOM":
-        """Return an unfitted map that starts from this one."""
-        som: SOM = clone(self)
-        som.set_params(shape=self.grid_.shape, init=self.prototypes_, algorithm="batch")
-        if self.sigma is None:  # Wide enough to undo what early batches got wrong.
-            som.sigma = max(2, max(self.grid_.shape) / 2), 0.5
-        return som
 
     def _fit_source(self, source: Source) -> Self:
         self._fit_rows(*source.for_core())
@@ -347,25 +294,12 @@ class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NotebookMixin):
         """
         check_is_fitted(self)
         table = check_table(self, X, reset=False)
-        units = self.predict(X)
-        filled = self._filled(table, units)
+        whole = filled(table, self.predict(X), self.prototypes_, self.metric)
         if not hasattr(X, "columns"):
-            return filled
+            return whole
         names = getattr(self, "feature_names_in_", list(X.columns))
-        columns = {
-            names[j]: filled[:, j] for j in np.flatnonzero(np.isnan(table).any(axis=0))
-        }
-        return _with_columns(X, columns)
-
-    def _filled(self, table: Floats, units: Labels) -> Floats:
-        gaps = np.isnan(table)
-        holed = np.flatnonzero(gaps.any(axis=1) & (units >= 0))
-        guesses = self.prototypes_[units[holed]]
-        if self.metric == "cosine":  # A prototype is a direction; the row has a length.
-            guesses = _stretch_to(table[holed], guesses)
-        filled = np.array(table)
-        filled[holed] = np.where(gaps[holed], guesses, table[holed])
-        return filled
+        holed = np.flatnonzero(np.isnan(table).any(axis=0))
+        return with_columns(X, {names[j]: whole[:, j] for j in holed})
 
     def u_matrix(self) -> Doubles:
         """Return each unit's mean distance to its neighbours, in the map's shape."""
@@ -403,19 +337,3 @@ def _check_schedule(name: str, values: object) -> list[float]:
             f"got {values!r:.80}"
         )
     return list(array)
-
-
-def _stretch_to(rows: Floats, directions: Floats) -> Floats:
-    """Scale each direction to its row's length over the row's observed values."""
-    wanted = np.linalg.norm(np.nan_to_num(rows), axis=1, keepdims=True)
-    have = np.linalg.norm(directions * ~np.isnan(rows), axis=1, keepdims=True)
-    return np.asarray(directions * (wanted / np.where(have > 0, have, np.inf)))
-
-
-def _with_columns(frame: Table, columns: dict[Any, Floats]) -> Table:
-    if hasattr(frame, "with_columns"):  # polars
-        return frame.with_columns(**columns)
-    frame = frame.copy()
-    for name, values in columns.items():
-        frame[name] = values
-    return frame

@@ -11,14 +11,12 @@ FEWEST_CELLS = 1000
 
 
 def pooled(table: Floats, weights: Doubles | None, cells: Cells | None) -> Cells:
-    """Return a batch and the cells together, in the cells' type."""
+    """Return a batch and the cells together, in the wider of their types."""
     mass = np.ones(len(table)) if weights is None else weights
     if cells is None:
         return table, mass
     # The batch goes first, so that an error gives a bad row its own number.
-    return np.vstack([table, cells[0]], dtype=cells[0].dtype), np.concatenate(
-        [mass, cells[1]]
-    )
+    return np.vstack([table, cells[0]]), np.concatenate([mass, cells[1]])
 
 
 def condensed(
