@@ -1,6 +1,7 @@
 """Tables that are mapped from disk, or that come as a stream."""
 
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from sklearn.base import clone
 from test_process import run
 
 import protosom as ps
+from protosom import _labels
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's RLIMIT_DATA")
@@ -109,3 +111,15 @@ def test_a_stream_keeps_its_grid(rng, change):
     som = ps.SOM((4, 5)).partial_fit(X).set_params(**change)
     with pytest.raises(ValueError, match=f"{next(iter(change))} is now .* began with"):
         som.partial_fit(X)
+
+
+def test_a_long_table_is_scored_a_slice_at_a_time(rng, monkeypatch):
+    monkeypatch.setattr(_labels, "_STEP", 1000)
+    X, weights = rng.normal(size=(200_500, 2)), rng.random(200_500)
+    model = ps.KMeans(3, random_state=0).fit(X[:100])
+    tracemalloc.start()
+    score = model.score(X, sample_weight=weights)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert score == pytest.approx(-weights @ model.transform(X).min(axis=1) ** 2)
+    assert peak < X.nbytes / 4

@@ -20,7 +20,7 @@ def look_up(new_labels: Labels, labels: Chunked, *, in_place: bool = False) -> L
 
     def of_chunk(old: Labels) -> Labels:
         new = old if in_place else np.empty_like(old)
-        for part in _slices(old):
+        for part in slices(old):
             new[part] = table[old[part]]
         return new
 
@@ -32,7 +32,7 @@ def count_labels(labels: Chunked, n_classes: int, weights: Chunked = None) -> In
 
     def of_chunk(classes: Labels, w: Doubles | None) -> Indices:
         counts = np.zeros(n_classes + 1, dtype=np.int64)
-        for part in _slices(classes):
+        for part in slices(classes):
             present = classes[part] if w is None else classes[part][w[part] > 0]
             counts += np.bincount(present + 1, minlength=n_classes + 1)
         return counts[1:]
@@ -53,12 +53,12 @@ def _cross(
 ) -> Doubles:
     padded = shape[0] + 1, shape[1] + 1
     totals = np.zeros((2, padded[0] * padded[1]))
-    for part in _slices(first):
+    for part in slices(first):
         cells = (first[part] + np.int64(1)) * padded[1] + second[part] + 1
         w = np.ones(len(cells)) if weights is None else weights[part]
         totals += [np.bincount(cells, each, totals.shape[1]) for each in (w, w > 0)]
     return totals.reshape(2, *padded)[:, 1:, 1:]
 
 
-def _slices(labels: Labels) -> Iterator[slice]:
+def slices(labels: Labels) -> Iterator[slice]:
     return (slice(start, start + _STEP) for start in range(0, len(labels), _STEP))

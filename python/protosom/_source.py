@@ -9,7 +9,7 @@ import numpy as np
 
 from protosom import _core
 from protosom._chunks import Chunked, fold, is_lazy, map_rows, take
-from protosom._labels import count_labels
+from protosom._labels import count_labels, slices
 from protosom._types import Doubles, Floats, Indices, Labels
 
 T = TypeVar("T")
@@ -107,9 +107,13 @@ class Source:
                 distances=True,
                 n_threads=chunk.n_threads,
             )
-            w = (labels >= 0) * (1.0 if chunk.weights is None else chunk.weights)
-            wd = w * np.nan_to_num(d, copy=False)
-            return np.array([w.sum(), wd.sum(), (wd * d).sum()])
+            sums = np.zeros(3)
+            for part in slices(labels):
+                w = labels[part] >= 0
+                w = w if chunk.weights is None else w * chunk.weights[part]
+                wd = w * np.nan_to_num(d[part], copy=False)
+                sums += w.sum(), wd.sum(), (wd * d[part]).sum()
+            return sums
 
         return self.fold(moments)
 
@@ -172,9 +176,8 @@ class Source:
         """The rows or, if they are lazy, a sample and the way to ask the rest."""
         if not self.is_lazy:
             return self.rows, None
-        self.totals(
-            None, 1
-        )  # A bad value must be named by its row in the table, not the sample.
+        # A bad value must be named by its row in the table, not in the sample.
+        self.totals(None, 1)
         return self.at(self.draw()).rows, Remote(self)
 
 
