@@ -1,6 +1,7 @@
 """The same estimators on Dask arrays, mostly in worker processes on this machine."""
 
 import os
+import pickle
 import signal
 
 import numpy as np
@@ -189,3 +190,38 @@ def test_errors_name_the_row_in_the_whole_table(threads, X, weights):
 def test_what_needs_all_the_rows_refuses(threads, X, model, message):
     with pytest.raises((TypeError, ValueError), match=message):
         model.fit(da.from_array(X, 1000))
+
+
+def test_masked_cells_are_gaps(threads, rng, X):
+    masked = np.ma.masked_array(X, rng.random(X.shape) < 0.1)
+    lazy, som = da.from_array(masked, 2000, asarray=False), ps.SOM(12, n_epochs=2)
+    assert_allclose(som.fit(lazy).prototypes_, clone(som).fit(masked).prototypes_)
+    model = ps.SuperClasses(3, som=som)
+    assert_allclose(model.fit(lazy).profiles_, clone(model).fit(masked).profiles_)
+
+
+def test_lazy_weights_are_checked_like_others(threads, X):
+    lazy, model = da.from_array(X, 2000), ps.KMeans(2, random_state=0).fit(X)
+    doubled = model.score(lazy, sample_weight=da.ones(2).sum())
+    assert doubled == pytest.approx(2 * model.score(X))
+    with pytest.raises(ValueError, match="sample_weight must hold real numbers"):
+        model.fit(lazy, sample_weight=lazy[:, 0] * 1j + 1)
+
+
+@pytest.mark.parametrize(
+    "model", [ps.SOM(6), ps.KMeans(3), ps.SuperClasses(3, som=ps.SOM(6))], ids=type
+)
+def test_a_pickle_holds_the_labels_and_not_the_table(threads, X, model):
+    model = clone(model).fit(da.from_array(X, 3000))
+    pickled = pickle.dumps(model)
+    assert len(pickled) < X.nbytes / 2
+    assert isinstance(model.labels_, da.Array)
+    assert_array_equal(pickle.loads(pickled).labels_, model.labels_.compute())
+
+
+def test_super_classes_recut_in_memory_and_encode_lazily(threads, X, weights):
+    lazy, model = da.from_array(X, 2000), ps.SuperClasses(2, som=ps.SOM(12))
+    expected = clone(model).fit(X, sample_weight=weights).recut(3, X)
+    model.fit(lazy, sample_weight=weights).recut(3, X)
+    assert_array_equal(model.labels_, expected.labels_)
+    assert_allclose(model.encode(lazy).compute(), expected.encode(X))

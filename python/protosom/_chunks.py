@@ -37,6 +37,14 @@ def in_row_chunks(array: Chunked, like: Chunked | None = None) -> Chunked:
     return array.rechunk((rows, *array.shape[1:]))
 
 
+def masks_as_gaps(array: Chunked) -> Chunked:
+    """Return a Dask array of floats with NaN wherever its chunks are masked."""
+    import dask.array as da
+
+    is_masked = isinstance(da.utils.meta_from_array(array), np.ma.MaskedArray)
+    return da.ma.filled(array, np.nan) if is_masked else array
+
+
 def fold(
     function: Callable[..., T],
     *arrays: Chunked,
@@ -94,6 +102,17 @@ def take(array: Chunked, indices: Any) -> Any:
 def kept(array: Chunked) -> Chunked:
     """Have the workers keep a lazy array that several passes will read."""
     return array.persist() if is_lazy(array) else array
+
+
+class GatheredWhenPickled:
+    """A pickle outlives the workers, so it holds lazy attributes by their values."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        state: Any = super().__getstate__()
+        return {
+            name: value.compute() if is_lazy(value) else value
+            for name, value in state.items()
+        }
 
 
 def _tasks(

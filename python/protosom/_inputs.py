@@ -13,12 +13,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from protosom import _core
 from protosom._arguments import (
     check_largest_weight,
+    check_numbers,
     check_threads,
     check_weight_shape,
     check_weights,
     largest_weight,
 )
-from protosom._chunks import Chunked, fold, in_row_chunks, is_lazy
+from protosom._chunks import Chunked, fold, in_row_chunks, is_lazy, masks_as_gaps
 from protosom._source import Source, require_in_memory
 from protosom._types import Floats, Labels, Table
 
@@ -63,17 +64,19 @@ def check_chunked(estimator: BaseEstimator, X: Table, *, reset: bool) -> Chunked
     table = in_row_chunks(X)
     # One row of the same kind stands for it in the checks of shape and type.
     specimen = np.zeros((min(1, len(table)), *table.shape[1:]), table.dtype)
-    return table.astype(check_table(estimator, specimen, reset=reset).dtype)
+    dtype = check_table(estimator, specimen, reset=reset).dtype
+    return masks_as_gaps(table.astype(dtype))
 
 
 def check_row_weights(sample_weight: Any, table: Chunked) -> Chunked:
     """Like `check_weights`, but lazy and in the same chunks if `table` is lazy."""
     if sample_weight is None or not is_lazy(table):
         return check_weights(sample_weight, len(table))
-    if not is_lazy(sample_weight):
+    if not is_lazy(sample_weight) or sample_weight.ndim == 0:
         return in_row_chunks(check_weights(sample_weight, len(table)), table)
     weights = in_row_chunks(sample_weight)
     check_weight_shape(weights.shape, len(table))
+    check_numbers("sample_weight", np.zeros(1, weights.dtype))
     weights = in_row_chunks(weights, table).astype(np.float64)
     check_largest_weight(fold(largest_weight, weights, merge=max))
     return weights

@@ -26,6 +26,7 @@ from protosom._arguments import (
     check_threads,
     draw_seed,
 )
+from protosom._chunks import GatheredWhenPickled
 from protosom._fitting import all_or_nothing
 from protosom._inputs import check_table, naming_columns, predict_few, read_source
 from protosom._progress import progress_bar
@@ -43,7 +44,11 @@ LEAST_GAIN_OF_RESTART = 0.01
 
 
 class KMeans(
-    ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator
+    GatheredWhenPickled,
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+    ClusterMixin,
+    BaseEstimator,
 ):
     """Exact k-means on dense rows: a replacement for scikit-learn's.
 

@@ -19,6 +19,7 @@ from protosom._arguments import (
     check_threads,
     draw_seed,
 )
+from protosom._chunks import GatheredWhenPickled
 from protosom._display import NotebookMixin
 from protosom._fitting import all_or_nothing
 from protosom._grid import Grid, check_sides
@@ -31,7 +32,12 @@ from protosom._stream import Cells
 from protosom._types import Doubles, Floats, Labels, RandomState, Table
 
 
-class SOM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, NotebookMixin):
+class SOM(
+    GatheredWhenPickled,
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+    NotebookMixin,
+):
     """A Kohonen map: prototypes on a grid, neighbours on which are alike.
 
     Columns are used as they come, so scale them first if their units differ. NaN is

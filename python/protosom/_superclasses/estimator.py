@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from protosom import _core
 from protosom._arguments import check_flag, check_number, check_threads, check_weights
-from protosom._chunks import kept
+from protosom._chunks import GatheredWhenPickled, kept, map_rows
 from protosom._crosstab import Crosstab, cross
 from protosom._display import NotebookMixin
 from protosom._fitting import all_or_nothing
@@ -34,7 +34,7 @@ from protosom._variables import coded_names, learn_variables, read_variables
 N_DISCRIMINANT = 8
 
 
-class SuperClasses(NotebookMixin, ClusterMixin, BaseEstimator):
+class SuperClasses(GatheredWhenPickled, NotebookMixin, ClusterMixin, BaseEstimator):
     """A few explained classes from a table of numbers and categories, with gaps.
 
     A map reduces the rows to micro-classes, a hierarchy joins those, and each class
@@ -275,7 +275,7 @@ class SuperClasses(NotebookMixin, ClusterMixin, BaseEstimator):
         """Return the training rows on their map, refusing any other table."""
         table = self._read(X)
         settings = Settings.check({**self.get_params(deep=False), **changes})
-        encoding, som, weights = self.encoding_, self.som_, self.sample_weight_
+        encoding, som = self.encoding_, self.som_
         expanded = encoding.expand(table)
         transformed = encoding.transform(expanded)
         units = kept(self._units(transformed))
@@ -283,6 +283,7 @@ class SuperClasses(NotebookMixin, ClusterMixin, BaseEstimator):
             raise ValueError(
                 f"{caller} needs the table that the model was fitted on, row for row"
             )
+        weights = check_row_weights(self.sample_weight_, table)
         on_map = units, som.grid_.n_units
         return Training(
             encoding, table, expanded, transformed, weights, *on_map, settings
@@ -302,7 +303,13 @@ class SuperClasses(NotebookMixin, ClusterMixin, BaseEstimator):
     def encode(self, X: Table) -> Doubles:
         """Return the rows as `som_` sees them: expanded, transformed and scaled."""
         transformed = self._transformed(X)
-        return np.asarray((transformed - self.encoding_.shift) * self.encoding_.scale)  # type: ignore[operator]
+        shift, scale = self.encoding_.shift, self.encoding_.scale
+        return map_rows(
+            lambda chunk: np.asarray((chunk - shift) * scale),
+            transformed,
+            dtype=np.float64,
+            width=transformed.shape[1],
+        )
 
     def crosstab(self, external: ArrayLike) -> Crosstab:
         """Cross the training rows' classes with a category not used to find them."""
