@@ -3,6 +3,7 @@
 import os
 import pickle
 import signal
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -225,3 +226,14 @@ def test_super_classes_recut_in_memory_and_encode_lazily(threads, X, weights):
     model.fit(lazy, sample_weight=weights).recut(3, X)
     assert_array_equal(model.labels_, expected.labels_)
     assert_allclose(model.encode(lazy).compute(), expected.encode(X))
+
+
+def test_filling_an_empty_cluster_copies_no_chunk(rng):
+    X = rng.normal(size=(50_000, 64)).astype(np.float32)
+    remote = _source.Remote(_source.Source(X))
+    tracemalloc.start()
+    found = remote.farthest(np.zeros((1, 64)), 2)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert_array_equal(found[:, :-2], X[np.argsort(-np.linalg.norm(X, axis=1))[:2]])
+    assert peak < X.nbytes / 4

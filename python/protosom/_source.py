@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, Self, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from protosom import _core
 from protosom._chunks import Chunked, fold, is_lazy, map_rows, take
@@ -209,21 +210,29 @@ class Remote:
 
     def farthest(self, prototypes: Doubles, count: int) -> Doubles:
         def of_chunk(chunk: Source) -> list[Doubles]:
-            weights = (
-                np.ones(len(chunk.table)) if chunk.weights is None else chunk.weights
-            )
-            rows = np.column_stack([chunk.table, weights, np.ones_like(weights)])
-            return [_farthest(rows[weights > 0], prototypes, count)]
+            w = np.ones(len(chunk.table)) if chunk.weights is None else chunk.weights
+            d = _least_distances(chunk.table, prototypes)
+            far = _at_the_largest(np.where(w > 0, d, -1), count) & (w > 0)
+            rows = np.column_stack([chunk.table[far], w[far], np.ones(far.sum())])
+            return [_farthest(rows, prototypes, count)]
 
         return _farthest(np.vstack(self.source.fold(of_chunk)), prototypes, count)
 
 
+def _least_distances(table: Floats, prototypes: Doubles) -> Doubles:
+    rows = _core.Rows(table)
+    return _core.quantize.nearest(rows, prototypes, distances=True, n_threads=1)[2]
+
+
+def _at_the_largest(values: Doubles, count: int) -> NDArray[np.bool_]:
+    """Return where the `count` largest distinct values are."""
+    return np.asarray(values >= np.unique(values)[-count:].min(initial=np.inf))
+
+
 def _farthest(rows: Doubles, prototypes: Doubles, count: int) -> Doubles:
     """Keep the farthest distinct rows, adding up their last two columns over copies."""
-    d = _core.quantize.nearest(
-        _core.Rows(rows[:, :-2]), prototypes, distances=True, n_threads=1
-    )[2]
-    far = np.flatnonzero(d >= np.unique(d)[-count:].min(initial=np.inf))
+    d = _least_distances(rows[:, :-2], prototypes)
+    far = np.flatnonzero(_at_the_largest(d, count))
     _, first, copies = np.unique(
         rows[far, :-2], axis=0, return_index=True, return_inverse=True
     )
