@@ -146,6 +146,8 @@ def test_lazy_results_are_saved_empty(name, path):
     assert_array_equal(loaded.predict(X), model.labels_)
     if name == "SuperClasses":
         assert loaded.summary() == model.summary()
+        with pytest.raises(ValueError, match="not saved with a model that was fitted"):
+            loaded.recut(2, X)
 
 
 def test_sparse_parameters_and_generators(path):

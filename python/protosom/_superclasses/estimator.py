@@ -273,6 +273,7 @@ class SuperClasses(GatheredWhenPickled, NotebookMixin, ClusterMixin, BaseEstimat
 
     def _recall(self, X: Table, caller: str, **changes: object) -> Training:
         """Return the training rows on their map, refusing any other table."""
+        self._require_training_rows(caller)
         table = self._read(X)
         settings = Settings.check({**self.get_params(deep=False), **changes})
         encoding, som = self.encoding_, self.som_
@@ -313,7 +314,7 @@ class SuperClasses(GatheredWhenPickled, NotebookMixin, ClusterMixin, BaseEstimat
 
     def crosstab(self, external: ArrayLike) -> Crosstab:
         """Cross the training rows' classes with a category not used to find them."""
-        check_is_fitted(self)
+        self._require_training_rows("crosstab")
         return cross(self.labels_, external, self.sample_weight_, self.weight_kind)
 
     def summary(self) -> str:
@@ -350,6 +351,14 @@ class SuperClasses(GatheredWhenPickled, NotebookMixin, ClusterMixin, BaseEstimat
         from protosom._report import write_report
 
         write_report(self, path, X, external, title, units, n_bootstrap)
+
+    def _require_training_rows(self, caller: str) -> None:
+        check_is_fitted(self)
+        if len(self.labels_) == 0:
+            raise ValueError(
+                f"{caller} needs the training rows' labels, which are not saved with "
+                "a model that was fitted on a Dask array: fit it again"
+            )
 
     def _read(self, X: Table) -> Floats:
         check_is_fitted(self)
