@@ -92,7 +92,7 @@ class RBFClassifier(ClassifierMixin, RBFNetwork):
         """Return the class of the largest output, the first on ties."""
         best = self._apply(_core.rbf.classify, self._read(X), np.int32)
         labels: NDArray[Any] = map_rows(
-            self.classes_.take, best, dtype=self.classes_.dtype
+            self.classes_.__getitem__, best, dtype=self.classes_.dtype
         )
         return labels
 

@@ -25,9 +25,9 @@ def standardise_if_unlike(source: Source) -> tuple[Doubles, Doubles]:
     means, deviations = _describe(source)
     if _are_unlike(deviations):
         # One wild value would otherwise flatten the rest of its column.
-        widths = _central_widths(source.at(source.draw()))
-        inflated = (widths > 0) & (deviations > widths)
-        deviations = np.where(inflated, widths / _NORMAL_WIDTH, deviations)
+        robust = _robust_deviations(source.at(source.draw()))
+        inflated = (robust > 0) & (deviations > _UNLIKE_DEVIATIONS * robust)
+        deviations = np.where(inflated, robust, deviations)
     return (
         (means, _inverses(deviations)) if _are_unlike(deviations) else unscaled(source)
     )
@@ -39,13 +39,13 @@ def _describe(source: Source) -> tuple[Doubles, Doubles]:
     return means, _beyond_rounding(np.sqrt(columns["variances"][0]), means)
 
 
-def _central_widths(sample: Source) -> Doubles:
+def _robust_deviations(sample: Source) -> Doubles:
     one_class = np.zeros(len(sample.table), np.int32)
     columns = _core.superclasses.micro_classes(
         sample.rows, one_class, 1, quantile=_TAIL, n_threads=sample.n_threads
     )
     lows, highs = columns["lows"][0], columns["highs"][0]
-    return _beyond_rounding(highs - lows, highs)
+    return _beyond_rounding(highs - lows, highs) / _NORMAL_WIDTH
 
 
 def _beyond_rounding(widths: Doubles, values: Doubles) -> Doubles:
