@@ -76,6 +76,30 @@ TEST(least_squares_recover_a_networks_outputs) {
   }
 }
 
+TEST(classes_stand_for_one_hot_targets) {
+  const Matrix table = noise(150, 2);
+  std::vector<Label> labels(table.rows);
+  Matrix one_hot(table.rows, 3);
+  for (Index i = 0; i < table.rows; ++i) {
+    labels[i] = (table[i][0] > 0) + (table[i][1] > 0);
+    one_hot[i][labels[i]] = 1;
+  }
+  const Rows rows(table);
+  RbfNetwork by_class = some_network(20, 2);
+  RbfNetwork by_value = by_class;
+  fit_weights(rows, {labels.data(), rows.count, 3}, by_class, 0.1);
+  fit_weights(rows, Rows(one_hot), by_value, 0.1);
+  CHECK(close(by_class.weights.values, by_value.weights.values, 1e-10));
+
+  const Matrix outputs = predict(rows, by_class);
+  for (Index i = 0; i < rows.count; ++i)
+    labels[i] = static_cast<Label>(std::max_element(outputs[i], outputs[i + 1]) - outputs[i]);
+  CHECK(classify(rows, by_class) == labels);
+  labels[7] = 3;
+  CHECK_REFUSED("row 7 has class 3", train_rbf(rows, {labels.data(), rows.count, 3}));
+  CHECK_REFUSED("null", train_rbf(rows, {nullptr, rows.count, 3}));
+}
+
 TEST(every_placement_learns_a_wave) {
   const Matrix table = noise(150, 2);
   const Matrix targets = wave(table);
