@@ -25,6 +25,9 @@ void add_tile(const Operands& in, Index i, Index j) {
   Cells sums[n_rows][n_vectors] = {};
   const double* a = in.a.data + i * in.a.row_stride;
   const double* b = in.b + j;
+  for (int r = 0; r < n_rows; ++r)  // In time for the end of the sums.
+    for (int v = 0; v < n_vectors; ++v)
+      __builtin_prefetch(in.c + (i + r) * in.c_stride + j + v * lanes, 1);
   for (Index d = 0; d < in.depth; ++d, a += in.a.col_stride, b += in.b_stride) {
     Cells line[n_vectors];
     for (int v = 0; v < n_vectors; ++v) line[v] = load_lanes<double, lanes>(b + v * lanes);
@@ -57,7 +60,7 @@ void add_columns(const Operands& in, Index rows, Index cols, Index j) {
     for (; i < rows; ++i) add_tile<1, n_vectors, lanes>(in, i, j);
   }
   if constexpr (n_vectors > 1) {
-    add_columns<n_vectors / 2, lanes>(in, rows, cols, j);
+    add_columns<n_vectors - 1, lanes>(in, rows, cols, j);
   } else if constexpr (lanes > 1) {
     add_columns<1, lanes / 2>(in, rows, cols, j);
   }
@@ -74,8 +77,10 @@ void add_gram(Index size, Index depth, const double* a, Index a_stride, double* 
   for (Index begin = 0, end = size % strip / kStep * kStep; begin < size;
        begin = end, end += strip) {
     end = min(end, size);
-    add_product(end, end - begin, depth, {a, 1, a_stride}, a + begin, a_stride, c + begin,
-                c_stride);
+    // On the diagonal, each band of rows starts a vector further right.
+    for (Index row = 0, col = begin; col < end; row = col += kStep)
+      add_product(min(end, col + kStep) - row, end - col, depth, {a + row, 1, a_stride}, a + col,
+                  a_stride, c + row * c_stride + col, c_stride);
   }
 }
 
