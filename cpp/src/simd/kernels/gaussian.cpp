@@ -45,30 +45,55 @@ void exponents(const double* rows, Index n_rows, Index width, const double* pane
 
 constexpr double inverse_factorial(int n) { return n < 2 ? 1 : inverse_factorial(n - 1) / n; }
 
-// The terms first, first + 2, ... up to 13 of the series of exp(r), divided by r^first.
+// AVX-512 can look up 16 fractional powers of two in its registers, which halves the series.
+constexpr int kTableBits = kIsa == Isa::avx512 ? 4 : 0;
+constexpr int kDegree = kIsa == Isa::avx512 ? 7 : 13;
+
+// Times 2^(j / 16), where j is in the last bits of `shifted`.
+Doubles times_fraction(Doubles value, [[maybe_unused]] Doubles shifted) {
+#ifdef __AVX512F__
+  constexpr Doubles low{1.0,
+                        1.0442737824274138,
+                        1.0905077326652577,
+                        1.1387886347566916,
+                        1.189207115002721,
+                        1.241857812073484,
+                        1.2968395546510096,
+                        1.3542555469368927};
+  constexpr Doubles high{1.4142135623730951, 1.4768261459394993, 1.5422108254079407,
+                         1.6104903319492543, 1.681792830507429,  1.7562521603732995,
+                         1.8340080864093424, 1.9152065613971474};
+  value *= _mm512_permutex2var_pd(low, reinterpret_cast<__m512i>(shifted), high);
+#endif
+  return value;
+}
+
+// The terms first, first + 2, ... of the series of exp(r), divided by r^first.
 template <int first>
 Doubles every_other_term(Doubles r_squared) {
   constexpr double factor = inverse_factorial(first);
-  if constexpr (first >= 12) {
+  if constexpr (first + 2 > kDegree) {
     return splat(factor);
   } else {
     return multiply_add(every_other_term<first + 2>(r_squared), r_squared, splat(factor));
   }
 }
 
-// exp(x) = 2^n exp(r), where n is the integer nearest to x / ln 2.
+// exp(x) = 2^(n / steps) exp(r), where n is the integer nearest to steps x / ln 2.
 Doubles exponential(Doubles x) {
   constexpr double lowest = -345;
+  constexpr double steps = 1 << kTableBits;
   constexpr double rounder = 0x1.8p52;  // A sum with this has n in its last bits.
-  const Doubles shifted = multiply_add(x, splat(0x1.71547652b82fep0), splat(rounder));
+  const Doubles shifted = multiply_add(x, splat(0x1.71547652b82fep0 * steps), splat(rounder));
   const Doubles n = shifted - rounder;
-  Doubles r = multiply_add(n, splat(-0x1.62e42feep-1), x);
-  r = multiply_add(n, splat(-0x1.a39ef35793c76p-33), r);
+  Doubles r = multiply_add(n, splat(-0x1.62e42feep-1 / steps), x);
+  r = multiply_add(n, splat(-0x1.a39ef35793c76p-33 / steps), r);
   const Doubles r_squared = r * r;
   const Doubles series =
       multiply_add(every_other_term<1>(r_squared), r, every_other_term<0>(r_squared));
   using Bits = Vector<std::uint64_t>;
-  const Bits bits = reinterpret_cast<Bits>(series) + (reinterpret_cast<Bits>(shifted) << 52);
+  const Bits bits = reinterpret_cast<Bits>(times_fraction(series, shifted)) +
+                    (reinterpret_cast<Bits>(shifted) >> kTableBits << 52);
   return x >= lowest ? reinterpret_cast<Doubles>(bits) : Doubles{};
 }
 
