@@ -76,7 +76,7 @@ def draw_chart(results, path):
         )
     ax.set(xlabel="fastest peer's time ÷ ours", ylim=(len(results) - 0.4, -0.6))
     ax.spines[["top", "right"]].set_visible(False)
-    ax.margins(x=0.3)
+    ax.margins(x=0.5)
     ax.legend(loc="lower right", frameon=False)
     figure.savefig(path, dpi=100)
 
