@@ -49,8 +49,8 @@ constexpr double inverse_factorial(int n) { return n < 2 ? 1 : inverse_factorial
 constexpr int kTableBits = kIsa == Isa::avx512 ? 4 : 0;
 constexpr int kDegree = kIsa == Isa::avx512 ? 7 : 13;
 
-// Times 2^(j / 16), where j is in the last bits of `shifted`.
-Doubles times_fraction(Doubles value, [[maybe_unused]] Doubles shifted) {
+// 2^(j / 16), where j is in the last bits of `shifted`.
+Doubles fraction([[maybe_unused]] Doubles shifted) {
 #ifdef __AVX512F__
   constexpr Doubles low{1.0,
                         1.0442737824274138,
@@ -63,9 +63,10 @@ Doubles times_fraction(Doubles value, [[maybe_unused]] Doubles shifted) {
   constexpr Doubles high{1.4142135623730951, 1.4768261459394993, 1.5422108254079407,
                          1.6104903319492543, 1.681792830507429,  1.7562521603732995,
                          1.8340080864093424, 1.9152065613971474};
-  value *= _mm512_permutex2var_pd(low, reinterpret_cast<__m512i>(shifted), high);
+  return _mm512_permutex2var_pd(low, reinterpret_cast<__m512i>(shifted), high);
+#else
+  return splat(1.0);
 #endif
-  return value;
 }
 
 // The terms first, first + 2, ... of the series of exp(r), divided by r^first.
@@ -89,10 +90,12 @@ Doubles exponential(Doubles x) {
   Doubles r = multiply_add(n, splat(-0x1.62e42feep-1 / steps), x);
   r = multiply_add(n, splat(-0x1.a39ef35793c76p-33 / steps), r);
   const Doubles r_squared = r * r;
-  const Doubles series =
-      multiply_add(every_other_term<1>(r_squared), r, every_other_term<0>(r_squared));
+  // The series' leading 1 is added last, so that the small terms are rounded only once.
+  const Doubles small =
+      multiply_add(every_other_term<1>(r_squared), r, every_other_term<2>(r_squared) * r_squared);
+  const Doubles power = fraction(shifted);
   using Bits = Vector<std::uint64_t>;
-  const Bits bits = reinterpret_cast<Bits>(times_fraction(series, shifted)) +
+  const Bits bits = reinterpret_cast<Bits>(multiply_add(power, small, power)) +
                     (reinterpret_cast<Bits>(shifted) >> kTableBits << 52);
   return x >= lowest ? reinterpret_cast<Doubles>(bits) : Doubles{};
 }
