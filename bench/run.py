@@ -2,14 +2,10 @@
 
 import argparse
 import importlib
-import os
 import pkgutil
 from functools import partial
 
-# These hold the peers' BLAS to older kernels, and are read when NumPy loads.
-os.environ.pop("OPENBLAS_CORETYPE", None)
-os.environ.pop("OPENBLAS_L2_SIZE", None)
-
+import fair_play  # noqa: F401
 import race
 import races
 import results

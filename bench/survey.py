@@ -1,0 +1,52 @@
+"""Time every feature on many kinds of input, to find what is slower than it should be."""
+
+import argparse
+import importlib
+import pkgutil
+import time
+
+import fair_play  # noqa: F401
+import jobs
+from race import PAUSE
+from results import duration
+
+BUDGET = 0.15  # Seconds for which a call is repeated.
+
+
+def best_time(work):
+    """The quickest of at least two calls, or the only one if it takes over a second."""
+    time.sleep(PAUSE / 2)
+    times = []
+    while sum(times) < (1 if len(times) < 2 else BUDGET):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def main():
+    topics = [module.name for module in pkgutil.iter_modules(jobs.__path__)]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("topics", nargs="*", default=topics, help=", ".join(topics))
+    parser.add_argument("--only", default="", help="part of a job's name")
+    arguments = parser.parse_args()
+
+    print("| Job | Ours | Against | Its time | Ratio |\n|---|--:|---|--:|--:|")
+    for topic in arguments.topics:
+        for job in importlib.import_module(f"jobs.{topic}").jobs():
+            if arguments.only.lower() in job.name.lower():
+                ours, rival = best_time(job.ours), best_time(job.rival)
+                cells = duration(ours), job.rival_name, duration(rival)
+                print(
+                    "",
+                    job.name,
+                    *cells,
+                    f"{rival / ours:.2f}×",
+                    "",
+                    sep=" | ",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    main()
