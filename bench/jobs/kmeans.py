@@ -1,0 +1,110 @@
+"""k-means, against the quicker of scikit-learn and faiss. Both sides stop alike."""
+
+from functools import partial
+
+import faiss
+import numpy as np
+import pandas as pd
+from sklearn import cluster
+from tables import groups, noise
+
+import protosom as ps
+from jobs import Job
+
+N_ITER = 10
+
+
+def repeated(n, p, dtype):
+    """Small integers: many equal rows, and many ties."""
+    return groups(n, p, dtype).round()
+
+
+def frame(n, p, dtype):
+    return pd.DataFrame(np.asfortranarray(groups(n, p, dtype)))
+
+
+TABLES = [  # The maker, rows, columns, type and clusters.
+    (groups, 100, 4, np.float64, 3),
+    (groups, 100, 5000, np.float64, 8),
+    (groups, 5000, 1000, np.float32, 20),
+    (groups, 10_000, 16, np.float64, 8),
+    (groups, 500_000, 1, np.float64, 8),
+    (groups, 5_000_000, 4, np.float32, 8),
+    (groups, 30_000, 64, np.float32, 500),
+    (noise, 100_000, 32, np.float32, 50),
+    (repeated, 200_000, 3, np.float64, 30),
+    (frame, 100_000, 16, np.float64, 20),
+]
+STARTS = {
+    "k-means++": {},
+    "random rows": {"init": "random", "n_init": 1},
+    "10 starts": {"n_init": 10},
+}
+
+
+def both(name, call, ours, theirs):
+    """The same call on our estimator and on scikit-learn's."""
+    return Job(name, partial(call, ours), "scikit-learn", partial(call, theirs))
+
+
+def estimators(k, **options):
+    options = {"max_iter": N_ITER, "tol": 0, "random_state": 0} | options
+    return ps.KMeans(k, **options), cluster.KMeans(k, **options)
+
+
+def table_jobs(make, n, p, dtype, k):
+    X = make(n, p, dtype)
+    label = f"{make.__name__} {n:,}×{p:,} {dtype.__name__}, k={k}"
+    start = np.array(X[:k])
+    given = estimators(k, init=start)
+    yield both(f"k-means from centres, {label}", lambda model: model.fit(X), *given)
+    if dtype == np.float32:  # All that faiss has.
+        peer = faiss.Kmeans(p, k, niter=N_ITER, max_points_per_centroid=n)
+        train = partial(peer.train, X, init_centroids=start)
+        ours = partial(given[0].fit, X)
+        yield Job(f"k-means from centres, {label}", ours, "faiss", train)
+
+    seeded = estimators(k)
+    yield both(f"k-means, {label}", lambda model: model.fit(X), *seeded)
+    fitted = [model.fit(X[: 4 * k]) for model in estimators(k)]
+    for method in ["predict", "transform", "score"]:
+        call = partial(lambda method, model: getattr(model, method)(X), method)
+        yield both(f"k-means {method}, {label}", call, *fitted)
+
+
+def option_jobs(n, k):
+    X = groups(n, 16, np.float64)
+    weights = np.random.default_rng(0).uniform(0.5, 2, n)
+    label = f"{n:,}×16, k={k}"
+    for start, options in STARTS.items():
+        models = estimators(k, **options)
+        yield both(f"k-means, {start}, {label}", lambda model: model.fit(X), *models)
+    yield both(
+        f"k-means, weights, {label}",
+        lambda model: model.fit(X, sample_weight=weights),
+        *estimators(k),
+    )
+    models = estimators(k, max_iter=300, tol=1e-4)
+    yield both(f"k-means, to tol 1e-4, {label}", lambda model: model.fit(X), *models)
+    fitted = [model.fit(X) for model in estimators(k)]
+    yield both(f"k-means, one row, {label}", lambda m: m.predict(X[:1]), *fitted)
+
+
+def stream_job(size, k):
+    batches = np.split(groups(10 * size, 16, np.float64), 10)
+
+    def learn(kind):
+        model = kind(k, random_state=0)
+        return [model.partial_fit(batch) for batch in batches]
+
+    name = f"k-means partial_fit, 10 batches of {size:,}×16, k={k}"
+    return both(name, learn, ps.KMeans, cluster.MiniBatchKMeans)
+
+
+def jobs():
+    for table in TABLES:
+        yield from table_jobs(*table)
+    yield from option_jobs(100, 3)
+    yield from option_jobs(30_000, 20)
+    for size, k in [(100, 8), (1000, 8), (20_000, 50)]:
+        yield stream_job(size, k)
