@@ -4,6 +4,7 @@ from itertools import combinations
 
 import naive
 import numpy as np
+from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import shortest_path
 
 
@@ -23,7 +24,7 @@ def of_rows(to_units, weights, D, g, G):
     to_units, weights = to_units[kept], weights[kept]
     first, second = np.argsort(to_units, axis=1, kind="stable")[:, :2].T
     nearest = to_units.min(axis=1)
-    paths = shortest_path(np.where(g == 1, D + 1e-300, 0), method="D")
+    paths = shortest_path(csr_matrix(np.where(g == 1, D + 1e-300, 0)), method="D")
     links = np.zeros(D.shape)
     links[first, second] = links[second, first] = 1
     L = shortest_path(links, unweighted=True)
@@ -52,7 +53,7 @@ def order_disagreement(D, g):
     return (signs < 0).sum() / (signs != 0).sum()
 
 
-def of_units(D, g, k):
+def of_viewpoints(D, g, k):
     N = len(D)
     i, j = np.nonzero(np.triu(g == 1))
     intruders = (D[i] ** 2 + D[j] ** 2 < D[i, j, None] ** 2).sum()
@@ -71,6 +72,11 @@ def of_units(D, g, k):
         "topographic_product": (logs / (2 * np.arange(1, N))).sum() / (N * (N - 1)),
         "trustworthiness": trust(A, B),
         "continuity": trust(B, A),
+    }
+
+
+def of_units(D, g, k):
+    return of_viewpoints(D, g, k) | {
         "betweenness_violations": betweenness_violations(D, g),
         "order_disagreement": order_disagreement(D, g),
     }

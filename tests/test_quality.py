@@ -75,6 +75,44 @@ def test_tied_distances(rng, grid):
     assert_measures(found, naive_quality.of_units(D, g, 4))
 
 
+@pytest.mark.parametrize("k", [1, 7, 143])
+def test_a_map_large_enough_for_the_radix_sort(rng, k):
+    grid = Grid((16, 18), "hexagonal", toroidal=True)
+    prototypes = Grid((20, 20)).positions[rng.permutation(400)[: grid.n_units]]
+    D = naive_quality.distances(prototypes, prototypes, "manhattan")
+    g = naive.grid_distances(grid.shape, grid.topology, grid.toroidal)
+    som = map_of(prototypes, grid, metric="manhattan")
+    found = quality.assess(som, prototypes, n_neighbors=k)
+    for name, value in naive_quality.of_viewpoints(D, g, k).items():
+        assert getattr(found, name) == approx(value, rel=1e-12), name
+
+
+def test_rows_in_many_chunks_add_up(rng):
+    grid, X = Grid((14, 14)), rng.normal(size=(9000, 8))
+    prototypes, weights = X[: grid.n_units], rng.integers(3, size=len(X))
+    D = naive_quality.distances(prototypes, prototypes, "euclidean")
+    g = naive.grid_distances(grid.shape, grid.topology, grid.toroidal)
+    to_units = naive_quality.distances(X, prototypes, "euclidean")
+    G, som = naive_quality.steps(grid, g), map_of(prototypes, grid)
+    found = quality.assess(som, X, weights, max_samples=1000)
+    assert_measures(found, naive_quality.of_rows(to_units, weights, D, g, G))
+    assert quality.quantization_error(som, X, weights) == found.quantization_error
+
+
+@pytest.mark.parametrize("grid", GRIDS, ids=str)
+def test_paths_over_edges_of_no_length_and_of_every_scale(rng, grid):
+    scales = 10.0 ** rng.integers(-6, 6, (grid.n_units, 1))
+    prototypes = rng.normal(size=(grid.n_units, 2)) * scales
+    prototypes[: grid.shape[1] + 1 : 1 + (grid.shape[0] == 1)] = 0
+    X = prototypes.repeat(5, axis=0) * rng.uniform(0.1, 9, (5 * grid.n_units, 2))
+    D = naive_quality.distances(prototypes, prototypes, "euclidean")
+    g = naive.grid_distances(grid.shape, grid.topology, grid.toroidal)
+    to_units = naive_quality.distances(X, prototypes, "euclidean")
+    G = naive_quality.steps(grid, g)
+    expected = naive_quality.of_rows(to_units, np.ones(len(X)), D, g, G)["kaski_lagus"]
+    assert quality.kaski_lagus(map_of(prototypes, grid), X) == approx(expected, 1e-12)
+
+
 def test_trustworthiness_is_scikit_learns_on_a_chain(rng):
     # With an even count, a unit's nearest on a chain are the same however ties break.
     prototypes, grid = rng.normal(size=(12, 3)), Grid((1, 12))
@@ -309,7 +347,7 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
 @pytest.mark.parametrize(("n", "p", "side"), [(1_000_000, 6, 50), (1000, 3, 200)])
 def test_memory_is_bounded(n, p, side):
     code = BOUNDED.format(n=n, p=p, side=side)
-    assert int(subprocess.check_output([sys.executable, "-c", code])) < 100_000
+    assert int(subprocess.check_output([sys.executable, "-c", code])) < 20_000
 
 
 def test_ctrl_c(rng):

@@ -27,15 +27,23 @@ auto sampled(Measure measure) {
   };
 }
 
-template <class Measure>
-auto of_usage(Measure measure, const Map& map, const Usage& usage, int n_threads) {
-  return unlocked(n_threads, [&](const Context& context) { return measure(map, usage, context); });
+// Makes measure(map, inputs..., context) a method whose last argument is n_threads.
+template <class... Inputs, class Measure>
+auto method(Measure measure) {
+  return [measure](const Map& map, const Inputs&... inputs, int n_threads) {
+    return unlocked(n_threads,
+                    [&](const Context& context) { return measure(map, inputs..., context); });
+  };
 }
 
-py::tuple order(const Map& map, Index n_neighbors, Index max_samples, std::uint64_t seed,
-                int n_threads) {
+py::tuple order(const Map& map, const py::tuple& names, Index n_neighbors, Index max_samples,
+                std::uint64_t seed, int n_threads) {
+  const quality::OrderParts parts{
+      names.contains("intruders") || names.contains("zrehen_blayo"), names.contains("goodhill"),
+      names.contains("topographic_product"),
+      names.contains("trustworthiness") || names.contains("continuity")};
   const quality::Order found = unlocked(n_threads, [&](const Context& context) {
-    return measure_order(map, n_neighbors, {max_samples, seed}, context);
+    return measure_order(map, n_neighbors, {max_samples, seed}, context, parts);
   });
   return py::make_tuple(
       py::dict("intruders"_a = found.intruders, "zrehen_blayo"_a = found.zrehen_blayo,
@@ -56,36 +64,22 @@ void bind(py::module_& m) {
           [](const Array<double>& prototypes, const py::object& grid, const py::object& metric) {
             return Map(view(prototypes), grid_from(grid), metric_named(metric));
           }))
-      .def("usage",
-           [](const Map& map, const HeldRows& rows, int n_threads) {
-             return unlocked(n_threads,
-                             [&](const Context& context) { return usage_of(map, rows, context); });
-           })
+      .def("usage", method<HeldRows>(quality::usage_of))
+      .def("quantization_error", method<HeldRows>(quality::quantization_error))
       .def("topographic_error", &quality::topographic_error)
-      .def("kaski_lagus",
-           [](const Map& map, const Usage& usage, int n_threads) {
-             return of_usage(quality::kaski_lagus, map, usage, n_threads);
-           })
-      .def("topographic_function",
-           [](const Map& map, const Usage& usage, int n_threads) {
-             return of_usage(quality::topographic_function, map, usage, n_threads);
-           })
+      .def("kaski_lagus", method<Usage>(quality::kaski_lagus))
+      .def("topographic_function", method<Usage>(quality::topographic_function))
       .def("betweenness_violations", sampled(quality::betweenness_violations))
       .def("order_disagreement", sampled(quality::order_disagreement))
       .def("order", &order)
       .def("tears", [](const Map& map, const Usage& usage) { return to_python(tears(map, usage)); })
       .def("false_neighbors",
            [](const Map& map, const Usage& usage, int n_threads) {
-             return to_python(of_usage(quality::false_neighbors, map, usage, n_threads));
+             return to_python(method<Usage>(quality::false_neighbors)(map, usage, n_threads));
            })
-      .def("twist",
-           [](const Map& map, int n_threads) {
-             return unlocked(n_threads,
-                             [&](const Context& context) { return twist(map, context); });
-           })
+      .def("twist", method<>(quality::twist))
       .def("butterfly", [](const Map& map, int n_threads) {
-        return to_python(
-            unlocked(n_threads, [&](const Context& context) { return butterfly(map, context); }));
+        return to_python(method<>(quality::butterfly)(map, n_threads));
       });
 }
 

@@ -59,6 +59,7 @@ void check_measures(const Matrix& table, const Grid& grid) {
     return close(found, expected) || (grid.size() == 1 && std::isnan(found));
   };
   CHECK(close(usage.quantization_error, error / table.rows));
+  CHECK(quantization_error(map, Rows(table)) == usage.quantization_error);
   CHECK(equal(topographic_error(map, usage), torn / table.rows));
   CHECK(equal(measure_order(map).goodhill, goodhill));
 

@@ -49,9 +49,13 @@ struct Usage {
 
 /// Searches the rows once. Those of weight 0, or with no observed value, are left out.
 ///
-/// Cost: O(nkd) time, O(n + kd) memory.
+/// Cost: O(nkd) time, O(kd + links) memory.
 /// Throws std::invalid_argument if no row is left.
 [[nodiscard]] Usage usage_of(const Map& map, const Rows& rows, const Context& context = {});
+
+/// That of usage_of(), but quicker: no row's second unit is looked for.
+[[nodiscard]] double quantization_error(const Map& map, const Rows& rows,
+                                        const Context& context = {});
 
 // Those that take a Usage throw std::invalid_argument if it is of a map of another size.
 
@@ -104,10 +108,19 @@ struct Order {
   Index n_sampled = 0;  ///< Units from which the others were seen; 0 if all.
 };
 
-/// `n_neighbors` serves the last two, and must be below half the units; 0 means 5, or the most
-/// allowed. Cost: O(k^2 (d + log k)) time unless it samples.
+/// Which fields of an Order are wanted. The others cost nothing, and mean nothing.
+struct OrderParts {
+  bool intruders = true;  ///< And zrehen_blayo.
+  bool goodhill = true;
+  bool topographic_product = true;  ///< The costliest: it alone sorts the units.
+  bool ranks = true;                ///< Trustworthiness and continuity.
+};
+
+/// `n_neighbors` serves trustworthiness and continuity, and must be below half the units; 0 means
+/// 5, or the most allowed. Cost: O(k^2 (d + log k)) time at most, unless it samples.
 [[nodiscard]] Order measure_order(const Map& map, Index n_neighbors = 0,
-                                  const Sampling& sampling = {}, const Context& context = {});
+                                  const Sampling& sampling = {}, const Context& context = {},
+                                  const OrderParts& parts = {});
 
 /// The share of the grid's area that lies face down on the prototypes' principal plane, at most
 /// 1/2. Folds count as well as twists. NaN on a torus, a chain or a flat line.

@@ -12,7 +12,7 @@ namespace protosom {
 /// Entry s of the n_maps + 1 returned is the weight of the pairs that lie within `radius` steps in
 /// exactly s maps. A pair weighs the product of its rows' `weights`.
 ///
-/// Cost: O(n_rows^2 n_maps) time, O(n_maps) memory.
+/// Cost: O(n_rows^2 n_maps) time, O(n_rows n_maps) memory.
 /// Throws std::invalid_argument on a negative size or radius, or a unit outside the grid.
 [[nodiscard]] std::vector<double> count_neighbors(const Label* units, const double* weights,
                                                   Index n_rows, Index n_maps, const Grid& grid,

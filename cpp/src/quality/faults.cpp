@@ -13,16 +13,14 @@ constexpr Index kFarSteps = 2;
 constexpr double kStrongLink = 0.1;
 constexpr double kLongEdge = 2;
 
-using Edge = std::array<Index, 2>;
-
-bool are_linked(const Usage& usage, const Edge& edge) {
+bool are_linked(const Usage& usage, const UnitPair& edge) {
   return std::binary_search(
       usage.links.begin(), usage.links.end(), Link{edge[0], edge[1]},
       [](const Link& x, const Link& y) { return std::tie(x.a, x.b) < std::tie(y.a, y.b); });
 }
 
 bool skips_far_units(const Map& map, const Usage& usage, const Surveyor& surveyor,
-                     const Edge& edge) {
+                     const UnitPair& edge) {
   if (usage.shares[edge[0]] == 0 || usage.shares[edge[1]] == 0 || are_linked(usage, edge))
     return false;
   const std::vector<Index> between = surveyor.intruders(surveyor.squares_from(edge[0]), edge[1]);
@@ -79,18 +77,15 @@ Fault<2> tears(const Map& map, const Usage& usage) {
 
 Fault<2> false_neighbors(const Map& map, const Usage& usage, const Context& context) {
   require_same_size(map, usage);
-  std::vector<Edge> edges;
-  std::vector<double> lengths;
+  std::vector<UnitPair> edges;
   for (Index unit = 0; unit < map.size(); ++unit) {
     context.poll();
-    for (const Index other : map.grid().neighbours(unit)) {
-      if (other < unit) continue;
-      edges.push_back({unit, other});
-      lengths.push_back(map.distance(unit, other));
-    }
+    for (const Index other : map.grid().neighbours(unit))
+      if (other > unit) edges.push_back({unit, other});
   }
   if (edges.empty()) return {};
 
+  const std::vector<double> lengths = distances_of(map, edges);
   const double long_edge = kLongEdge * median(lengths);
   const Surveyor surveyor(map);
   const auto n_edges = static_cast<Index>(edges.size());

@@ -7,6 +7,19 @@
 #include "support/check.hpp"
 
 namespace protosom::quality {
+namespace {
+
+std::vector<double> sums_of(const Map& map, const std::vector<UnitPair>& units) {
+  const Matrix& prototypes = map.compared();
+  const auto count = static_cast<Index>(units.size());
+  std::vector<Pair> pairs(count);
+  for (Index i = 0; i < count; ++i) pairs[i] = {prototypes[units[i][0]], prototypes[units[i][1]]};
+  std::vector<double> sums(count);
+  exact_sums(pairs.data(), count, prototypes.cols, map.metric(), false, sums.data());
+  return sums;
+}
+
+}  // namespace
 
 Map::Map(MatrixView prototypes, const Grid& grid, Metric metric)
     : prototypes_(as_compared(prototypes, prototypes.cols, Metric::euclidean)),  // A checked copy.
@@ -28,6 +41,18 @@ void require_same_size(const Map& map, const Usage& usage) {
   for (const Link& link : usage.links)
     require(0 <= link.a && link.a < link.b && link.b < map.size(), "the usage links units ", link.a,
             " and ", link.b, " on a map of ", map.size());
+}
+
+void require_sampling(const Sampling& sampling) {
+  require(sampling.most > 0 && sampling.most <= Sampling::kMost, "max_samples must be 1 to ",
+          Sampling::kMost, ", got ", sampling.most);
+}
+
+std::vector<double> distances_of(const Map& map, const std::vector<UnitPair>& pairs) {
+  std::vector<double> sums = sums_of(map, pairs);
+  const Index width = map.compared().cols;
+  for (double& sum : sums) sum = distance_from_sum(sum, width, width, map.metric());
+  return sums;
 }
 
 Index largest_steps(const Grid& grid) {
@@ -58,15 +83,14 @@ std::vector<double> Surveyor::squares_from(Index unit) const {
 }
 
 std::vector<Index> Surveyor::intruders(const std::vector<double>& squares, Index other) const {
-  const Matrix& prototypes = map_.compared();
+  const double diameter = squares[other];
+  std::vector<UnitPair> nearer;
+  for (Index k = 0, n = map_.size(); k < n; ++k)
+    if (squares[k] < diameter) nearer.push_back({k, other});
+  const std::vector<double> sums = sums_of(map_, nearer);
   std::vector<Index> inside;
-  for (Index k = 0; k < map_.size(); ++k) {
-    if (squares[k] >= squares[other]) continue;
-    const Pair pair{prototypes[k], prototypes[other]};
-    double sum = 0;
-    exact_sums(&pair, 1, prototypes.cols, map_.metric(), false, &sum);
-    if (squares[k] + squared(sum) < squares[other]) inside.push_back(k);
-  }
+  for (std::size_t i = 0; i < nearer.size(); ++i)
+    if (squares[nearer[i][0]] + squared(sums[i]) < diameter) inside.push_back(nearer[i][0]);
   return inside;
 }
 

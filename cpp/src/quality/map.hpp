@@ -4,7 +4,13 @@
 
 namespace protosom::quality {
 
+using UnitPair = std::array<Index, 2>;
+
 void require_same_size(const Map& map, const Usage& usage);
+void require_sampling(const Sampling& sampling);
+
+/// Map::distance() of each pair, several times faster than one by one.
+[[nodiscard]] std::vector<double> distances_of(const Map& map, const std::vector<UnitPair>& pairs);
 
 /// The most steps between two units, or 1.
 [[nodiscard]] Index largest_steps(const Grid& grid);

@@ -1,10 +1,10 @@
 // The measures that follow shortest paths: over the grid, or along the links.
 
+#include <limits>
 #include <numeric>
-#include <queue>
 
 #include "quality/map.hpp"
-#include "support/parallel.hpp"
+#include "quality/sums.hpp"
 
 namespace protosom::quality {
 namespace {
@@ -16,24 +16,35 @@ struct Edge {
 using Graph = std::vector<std::vector<Edge>>;
 
 // Dijkstra's search, which goes only as far as it is asked to and cleans up only what it touched.
+// Buckets about one edge wide replace the heap (Dial, 1969). They are not sorted: a unit that is
+// reached again by a shorter way is simply visited again.
 class Paths {
  public:
-  explicit Paths(const Graph& graph) : graph_(graph), lengths_(graph.size(), kInfinity) {}
+  explicit Paths(const Graph& graph)
+      : graph_(graph), lengths_(graph.size(), kInfinity), buckets_(graph.size()) {}
 
   void start_from(Index source) {
     for (const Index unit : touched_) lengths_[unit] = kInfinity;
     touched_.clear();
-    frontier_ = {};
+    for (; next_ <= last_; ++next_) buckets_[next_].clear();
+    next_ = last_ = 0;
+    double sum = 0;  // The source's own edges set the scale, which can vary much over a map.
+    for (const Edge& edge : graph_[source]) sum += edge.value;
+    buckets_per_length_ = std::numeric_limits<double>::max();
+    if (sum > 0) buckets_per_length_ = std::min(graph_[source].size() / sum, buckets_per_length_);
     reach(source, 0);
   }
 
   /// Infinity if no path leads there.
   double length_to(Index target) {
-    while (!frontier_.empty() && frontier_.top().first < lengths_[target]) {
-      const auto [length, unit] = frontier_.top();
-      frontier_.pop();
-      if (length > lengths_[unit]) continue;
-      for (const Edge& edge : graph_[unit]) reach(edge.to, length + edge.value);
+    for (; next_ <= last_ && next_ < lengths_[target] * buckets_per_length_; ++next_) {
+      std::vector<Entry>& bucket = buckets_[next_];
+      for (std::size_t visited = 0; visited < bucket.size();) {  // It grows meanwhile.
+        const auto [length, unit] = bucket[visited++];
+        if (length > lengths_[unit]) continue;
+        for (const Edge& edge : graph_[unit]) reach(edge.to, length + edge.value);
+      }
+      bucket.clear();
     }
     return lengths_[target];
   }
@@ -45,13 +56,18 @@ class Paths {
     if (length >= lengths_[unit]) return;
     lengths_[unit] = length;
     touched_.push_back(unit);
-    frontier_.emplace(length, unit);
+    const auto bucket =
+        static_cast<Index>(std::min<double>(length * buckets_per_length_, buckets_.size() - 1));
+    buckets_[bucket].emplace_back(length, unit);
+    last_ = std::max(last_, bucket);
   }
 
   const Graph& graph_;
   std::vector<double> lengths_;
   std::vector<Index> touched_;
-  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> frontier_;
+  std::vector<std::vector<Entry>> buckets_;
+  Index next_ = 0, last_ = 0;  // The buckets outside this range are empty.
+  double buckets_per_length_ = 0;
 };
 
 // Adds up what body(unit, paths from it, sums) puts into `n_sums` numbers, over all units.
@@ -59,16 +75,12 @@ template <class Body>
 std::vector<double> sum_over_sources(const Graph& graph, Index n_sums, const Context& context,
                                      Body body) {
   const auto size = static_cast<Index>(graph.size());
-  return fold_chunks(
-             context, Chunks(size, 100.0 * size), [&] { return Sums(n_sums); },
-             [&] { return Paths(graph); },
-             [&](Span span, Paths& paths, Sums& part) {
-               for (Index unit = span.begin; unit < span.end; ++unit) {
-                 paths.start_from(unit);
-                 body(unit, paths, part.values);
-               }
-             })
-      .values;
+  return sum_over(
+      size, 100.0 * size, n_sums, context, [&] { return Paths(graph); },
+      [&](Index unit, Paths& paths, std::vector<double>& sums) {
+        paths.start_from(unit);
+        body(unit, paths, sums);
+      });
 }
 
 // Numbers the connected parts, so that no search has to exhaust one to learn that it is apart.

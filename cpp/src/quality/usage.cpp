@@ -1,57 +1,102 @@
+// The one pass over the rows.
+
 #include <algorithm>
 #include <utility>
 
 #include "quality/map.hpp"
-#include "support/arithmetic.hpp"
+#include "quantize/searcher.hpp"
 #include "support/borrowed.hpp"
 #include "support/check.hpp"
 
 namespace protosom::quality {
 namespace {
 
-// Adds up the weights of each pair, one first unit at a time.
-std::vector<Link> merge_links(const Nearest& found, const Rows& rows, double total, Index n_units,
-                              const Context& context) {
-  std::vector<std::vector<std::pair<Label, double>>> partners(n_units);
-  for (Index i = 0; i < rows.count; ++i) {
-    if (found.second[i] == kNoLabel || rows.weight(i) == 0) continue;
-    const auto [a, b] = std::minmax(found.best[i], found.second[i]);
-    partners[a].emplace_back(b, rows.weight(i));
+// What some rows add up to. Nothing is kept per row, so no pass is left to a single thread.
+struct Tally {
+  using Partner = std::pair<Label, double>;  // A higher unit, and the weight of the link to it.
+
+  double weight = 0;
+  double error = 0;
+  Sums weights;                                // Per unit.
+  std::vector<std::vector<Partner>> partners;  // Per unit, in increasing order.
+
+  explicit Tally(Index n_units) : weights(n_units), partners(n_units) {}
+
+  void add_row(Label best, Label second, double distance, double row_weight) {
+    if (best == kNoLabel || row_weight == 0) return;
+    weight += row_weight;
+    error += row_weight * distance;
+    weights.values[best] += row_weight;
+    if (second != kNoLabel) link(std::min(best, second), {std::max(best, second), row_weight});
   }
-  std::vector<Link> links;
-  std::vector<double> weights(n_units);
-  for (Index a = 0; a < n_units; ++a) {
-    context.poll();
-    std::vector<Label> met;
-    for (const auto& [b, weight] : partners[a]) {
-      if (weights[b] == 0) met.push_back(b);
-      weights[b] += weight;
-    }
-    std::sort(met.begin(), met.end());
-    for (const Label b : met) links.push_back({a, b, std::exchange(weights[b], 0) / total});
+
+  void link(Index unit, Partner partner) {
+    std::vector<Partner>& known = partners[unit];
+    // Counting takes no branch, and so beats a binary search on such short lists.
+    const auto at =
+        known.begin() + std::count_if(known.begin(), known.end(),
+                                      [&](const Partner& p) { return p.first < partner.first; });
+    if (at != known.end() && at->first == partner.first)
+      at->second += partner.second;
+    else
+      known.insert(at, partner);
   }
-  return links;
+
+  Tally& operator+=(const Tally& other) {
+    weight += other.weight;
+    error += other.error;
+    weights += other.weights;
+    for (Index unit = 0; unit < static_cast<Index>(partners.size()); ++unit)
+      for (const Partner& partner : other.partners[unit]) link(unit, partner);
+    return *this;
+  }
+
+  void clear() {
+    weight = error = 0;
+    weights.clear();
+    for (auto& known : partners) known.clear();
+  }
+};
+
+Tally tally_rows(const Map& map, const Rows& rows, bool links, const Context& context) {
+  require_weighted_table(rows);
+  const Codebook codebook = links ? Codebook(map.prototypes(), map.metric(), rows)
+                                  : Codebook(map.prototypes(), map.metric(), rows, context);
+  Tally tally = fold_chunks(
+      context, Chunks(rows.count, codebook.cycles_per_row(), kBlockRows),
+      [&] { return Tally(map.size()); },
+      [&] { return std::pair(RowReader(as_compared(rows, map.metric())), Searcher(codebook)); },
+      [&](Span span, std::pair<RowReader, Searcher>& scratch, Tally& part) {
+        Searcher& searcher = scratch.second;
+        Label best[kBlockRows], second[kBlockRows];
+        double distances[kBlockRows];
+        scratch.first.for_blocks(span, [&](const Block& block, Index first) {
+          searcher.search(block, best, links ? second : nullptr);
+          searcher.measure(block, best, distances);
+          for (Index i = 0; i < block.count; ++i)
+            part.add_row(best[i], links ? second[i] : kNoLabel, distances[i],
+                         rows.weight(first + i));
+        });
+      });
+  require(tally.weight > 0, "X has no row with an observed value and a weight");
+  return tally;
 }
 
 }  // namespace
 
+double quantization_error(const Map& map, const Rows& rows, const Context& context) {
+  const Tally tally = tally_rows(map, rows, false, context);
+  return tally.error / tally.weight;
+}
+
 Usage usage_of(const Map& map, const Rows& rows, const Context& context) {
-  require_weighted_table(rows);
-  const Nearest found = nearest(rows, map.prototypes(), {map.metric(), true, true}, context);
-  Usage usage;
-  usage.shares.resize(map.size());
-  double total = 0;
-  for (Index i = 0; i < rows.count; ++i) {
-    if (found.best[i] == kNoLabel) continue;
-    const double weight = rows.weight(i);
-    total += weight;
-    usage.shares[found.best[i]] += weight;
-    usage.quantization_error += weight * found.distances[i];
+  Tally tally = tally_rows(map, rows, true, context);
+  Usage usage{tally.error / tally.weight, std::move(tally.weights.values), {}};
+  for (Index a = 0; a < map.size(); ++a) {
+    usage.shares[a] /= tally.weight;
+    for (const auto& [b, weight] : tally.partners[a])
+      usage.links.push_back({a, b, weight / tally.weight});
   }
-  require(total > 0, "X has no row with an observed value and a weight");
-  usage.quantization_error /= total;
-  for (double& share : usage.shares) share /= total;
-  usage.links = merge_links(found, rows, total, map.size(), context);
   return usage;
 }
 

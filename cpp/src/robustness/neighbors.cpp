@@ -1,24 +1,25 @@
 #include "protosom/robustness.hpp"
+#include "quality/sums.hpp"
 #include "support/borrowed.hpp"
 #include "support/check.hpp"
-#include "support/parallel.hpp"
 
 namespace protosom {
 namespace {
 
 constexpr double kCyclesPerSteps = 40;
+constexpr double kCyclesPerGlance = 8;
 
-// The totals that add(item, totals) makes over all the items.
-template <class Add>
-std::vector<double> tally(Index n_totals, Index n_items, Index steps_per_item,
-                          const Context& context, Add add) {
-  const auto add_span = [&](Span span, int /*scratch*/, Sums& part) {
-    for (Index item = span.begin; item < span.end; ++item) add(item, part.values);
-  };
-  const Chunks chunks(n_items, kCyclesPerSteps * static_cast<double>(steps_per_item));
-  const auto make_sum = [&] { return Sums(n_totals); };
-  return fold_chunks(context, chunks, make_sum, [] { return 0; }, add_span).values;
-}
+// Rules out most pairs of units without the divisions of Grid::steps().
+struct Cell {
+  std::int32_t row, col;
+
+  // True of all those within `radius` steps, on any grid.
+  [[nodiscard]] bool may_reach(Cell other, const Grid& grid, Index radius) const {
+    const Index down = std::abs(row - other.row), across = std::abs(col - other.col);
+    return std::max(std::min(down, grid.rows() - down), std::min(across, grid.cols() - across)) <=
+           radius;
+  }
+};
 
 void require_radius(Index radius) {
   require(radius >= 0, "radius must be at least 0, got ", radius);
@@ -36,20 +37,26 @@ std::vector<double> count_neighbors(const Label* units, const double* weights, I
   Rows weighted;
   weighted.weights = weights;
   require_weights(weighted, 0, n_rows);
-  for (Index at = 0; at < n_rows * n_maps; ++at) require_label(units, at, grid.size());
+  std::vector<Cell> cells(n_rows * n_maps);
+  for (Index at = 0; at < n_rows * n_maps; ++at) {
+    require_label(units, at, grid.size());
+    cells[at] = {static_cast<std::int32_t>(units[at] / grid.cols()),
+                 static_cast<std::int32_t>(units[at] % grid.cols())};
+  }
 
   const auto pair_with_earlier = [&](Index i, std::vector<double>& totals) {
     for (Index j = 0; j < i; ++j) {
       Index times = 0;
-      for (Index map = 0; map < n_maps; ++map) {
-        const Label a = units[i * n_maps + map];
-        const Label b = units[j * n_maps + map];
-        times += a != kNoLabel && b != kNoLabel && grid.steps(a, b) <= radius;
+      for (Index a = i * n_maps, b = j * n_maps; a < (i + 1) * n_maps; ++a, ++b) {
+        if (!cells[a].may_reach(cells[b], grid, radius)) continue;
+        times += units[a] != kNoLabel && units[b] != kNoLabel &&
+                 grid.steps(units[a], units[b]) <= radius;
       }
       totals[times] += weights[i] * weights[j];
     }
   };
-  return tally(n_maps + 1, n_rows, n_rows * n_maps + 1, context, pair_with_earlier);
+  const double cycles = kCyclesPerGlance * static_cast<double>(n_rows * n_maps + 1);
+  return quality::sum_over(n_rows, cycles, n_maps + 1, context, pair_with_earlier);
 }
 
 double chance_of_neighbors(const Grid& grid, Index radius, const Context& context) {
@@ -65,7 +72,8 @@ double chance_of_neighbors(const Grid& grid, Index radius, const Context& contex
       for (Index col = left; col < left + width; ++col)
         totals[0] += grid.steps(unit, row % grid.rows() * grid.cols() + col % grid.cols()) <= reach;
   };
-  return tally(1, grid.size(), height * width, context, count_near)[0] /
+  const double cycles = kCyclesPerSteps * static_cast<double>(height * width);
+  return quality::sum_over(grid.size(), cycles, 1, context, count_near)[0] /
          square(static_cast<double>(grid.size()));
 }
 

@@ -27,6 +27,10 @@ _LEGENDS = {
     "twist": "area twisted or folded over, in the plane",
     "empty_units": "share with no row",
 }
+_OF_ORDER = (
+    *("intruders", "zrehen_blayo", "goodhill"),
+    *("topographic_product", "trustworthiness", "continuity"),
+)
 _WIDTH = 80
 
 
@@ -136,7 +140,7 @@ def assess(
         topographic_function=inspection.topographic_function(),
         betweenness_violations=inspection.betweenness_violations(),
         order_disagreement=inspection.order_disagreement(),
-        **inspection.order,
+        **inspection.order(*_OF_ORDER),
         twist=inspection.twist(),
         empty_units=empty,
         anomalies=anomalies,

@@ -1,7 +1,8 @@
 """A map under measurement. What several measures share is computed once."""
 
+from collections.abc import Callable
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
@@ -14,6 +15,7 @@ from protosom._types import RandomState, Table
 from protosom.quality._anomalies import Anomaly, is_ribbon
 
 MAX_SAMPLES = 1_000_000
+Found = TypeVar("Found")
 
 
 class Estimate(float):
@@ -67,18 +69,24 @@ class Inspection:
             self.n_threads,
         )
 
-    @cached_property
-    def usage(self) -> "_core.quality.Usage":
+    def _search(self, measure: Callable[[_core.Rows, int], Found]) -> Found:
         rows = self.model._rows(self.X, self.sample_weight)
         encoding = getattr(self.model, "encoding_", None)
         with naming_columns(self.som if encoding is None else encoding.columns):
-            return self.map.usage(rows, self.n_threads)
+            return measure(rows, self.n_threads)
 
     @cached_property
-    def order(self) -> dict[str, float]:
-        """The measures that compare each unit with all the others, by name."""
-        values, n_sampled = self.map.order(self.n_neighbors, *self.sampling)
-        return {name: _marked(v, n_sampled, "units") for name, v in values.items()}
+    def usage(self) -> "_core.quality.Usage":
+        return self._search(self.map.usage)
+
+    def quantization_error(self) -> float:
+        """Return that of `usage`, without the search for each row's second unit."""
+        return self._search(self.map.quantization_error)
+
+    def order(self, *names: str) -> dict[str, float]:
+        """Return some of the measures that compare each unit with all the others."""
+        values, n_sampled = self.map.order(names, self.n_neighbors, *self.sampling)
+        return {name: _marked(values[name], n_sampled, "units") for name in names}
 
     def twist(self) -> float:
         return self.map.twist(self.n_threads)

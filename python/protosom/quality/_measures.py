@@ -19,7 +19,7 @@ def quantization_error(
     model: Any, X: Table, sample_weight: ArrayLike | None = None
 ) -> float:
     """Return the mean distance from a row to its unit's prototype."""
-    return Inspection(model, X, sample_weight).usage.quantization_error
+    return Inspection(model, X, sample_weight).quantization_error()
 
 
 def topographic_error(
@@ -67,34 +67,38 @@ def order_disagreement(model: Any, X: Table = None, **options: Any) -> float:
 
 def intruders(model: Any, X: Table = None, **options: Any) -> float:
     """Return how many prototypes lie between adjacent ones, over all such pairs."""
-    return Inspection(model, **options).order["intruders"]
+    return _of_order("intruders", model, options)
 
 
 def zrehen_blayo(model: Any, X: Table = None, **options: Any) -> float:
     """Return `intruders` divided by the numbers of units and of adjacent pairs."""
-    return Inspection(model, **options).order["zrehen_blayo"]
+    return _of_order("zrehen_blayo", model, options)
 
 
 def goodhill(model: Any, X: Table = None, **options: Any) -> float:
     """Return the sum over pairs of units of data distance times map distance."""
-    return Inspection(model, **options).order["goodhill"]
+    return _of_order("goodhill", model, options)
 
 
 def topographic_product(model: Any, X: Table = None, **options: Any) -> float:
     """Return a figure below 0 if the map has too few dimensions, above if too many."""
-    return Inspection(model, **options).order["topographic_product"]
+    return _of_order("topographic_product", model, options)
 
 
 def trustworthiness(model: Any, X: Table = None, **options: Any) -> float:
     """Return 1 if units near on the map are near in the data, less otherwise."""
-    return Inspection(model, **options).order["trustworthiness"]
+    return _of_order("trustworthiness", model, options)
 
 
 def continuity(model: Any, X: Table = None, **options: Any) -> float:
     """Return 1 if units near in the data are near on the map, less otherwise."""
-    return Inspection(model, **options).order["continuity"]
+    return _of_order("continuity", model, options)
 
 
 def twist(model: Any, X: Table = None) -> float:
     """Return the share of the map that lies face down on its principal plane."""
     return Inspection(model).twist()
+
+
+def _of_order(name: str, model: Any, options: dict[str, Any]) -> float:
+    return Inspection(model, **options).order(name)[name]
