@@ -26,7 +26,7 @@ struct MicroClasses {
 /// Summarises the rows by label; kNoLabel leaves a row out. A quantile is the least value whose
 /// cumulated weight reaches that share of the observed weight.
 ///
-/// Cost: O(nd) time and O(kd) memory; quantiles take O(nd log n) and O(n) a thread.
+/// Cost: O(nd) time and O(kd) memory; quantiles take O(n) more a thread.
 /// Throws std::invalid_argument on a bad label or quantile.
 [[nodiscard]] MicroClasses micro_classes(const Rows& rows, const Label* labels, Index n_classes,
                                          const MicroClassOptions& options = {},

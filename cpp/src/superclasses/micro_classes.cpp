@@ -5,6 +5,7 @@
 
 #include "quantize/row_reader.hpp"
 #include "support/check.hpp"
+#include "support/random.hpp"
 
 namespace protosom {
 namespace {
@@ -14,21 +15,42 @@ struct Weighted {
   double weight;
 };
 
-// The least value whose cumulated weight reaches `wanted`, by repeated halving.
+struct Front {
+  Weighted* end;
+  double weight;
+};
+
+// Like std::partition, but with no branch to mispredict.
+template <class Test>
+Front move_to_front(Weighted* begin, Weighted* end, Test passes) {
+  Front front{begin, 0};
+  for (Weighted* next = begin; next != end; ++next) {
+    const Weighted item = *next;
+    const Index passed = passes(item.value);
+    *next = *front.end;
+    *front.end = item;
+    front.end += passed;
+  }
+  for (const Weighted* item = begin; item != front.end; ++item) front.weight += item->weight;
+  return front;
+}
+
+// The least value whose cumulated weight reaches `wanted`, by quickselect.
 double value_at_weight(Weighted* begin, Weighted* end, double wanted) {
-  while (end - begin > 1) {
-    Weighted* middle = begin + (end - begin) / 2;
-    std::nth_element(begin, middle, end, [](Weighted a, Weighted b) { return a.value < b.value; });
-    const double below = std::accumulate(
-        begin, middle, 0.0, [](double sum, Weighted item) { return sum + item.weight; });
-    if (below >= wanted) {
-      end = middle;
+  for (Random random(0);;) {
+    const double pivot = begin[random.below(end - begin)].value;
+    Front front = move_to_front(begin, end, [&](double x) { return x < pivot; });
+    if (front.end == begin) {  // The pivot is the least value, however often it is repeated.
+      front = move_to_front(begin, end, [&](double x) { return x == pivot; });
+      if (front.weight >= wanted || front.end == end) return pivot;
+    }
+    if (front.weight >= wanted) {
+      end = front.end;
     } else {
-      wanted -= below;
-      begin = middle;
+      wanted -= front.weight;
+      begin = front.end;
     }
   }
-  return begin->value;
 }
 
 void narrow_to_quantiles(MicroClasses& classes, const Rows& rows, const Label* labels,

@@ -1,6 +1,7 @@
 #include "superclasses/separation.hpp"
 
 #include <cmath>
+#include <map>
 
 #include "support/parallel.hpp"
 
@@ -36,12 +37,31 @@ std::vector<Class> classes_of(const Units& units, const Partition& labels, Index
   return classes;
 }
 
-// One unit's silhouette, given its weighted distances to the rows of each unit, its own included.
-double silhouette_of(Index unit, const double* weighted_distances, double own_row,
-                     const Partition& labels, const std::vector<Class>& classes) {
+// Sets of units that no partition separates. Cuts of a hierarchy leave few, so distances are summed
+// over the units once, and over these for each cut.
+struct Atoms {
+  std::vector<Index> of_unit;
+  std::vector<Index> examples;  // A unit of each.
+};
+
+Atoms atoms_of(const std::vector<Partition>& partitions, Index n_cuts) {
+  Atoms atoms;
+  std::map<std::vector<Label>, Index> known;
+  std::vector<Label> labels(n_cuts);
+  for (Index u = 0; u < static_cast<Index>(partitions[0].size()); ++u) {
+    for (Index k = 0; k < n_cuts; ++k) labels[k] = partitions[k][u];
+    const auto [atom, is_new] = known.try_emplace(labels, known.size());
+    atoms.of_unit.push_back(atom->second);
+    if (is_new) atoms.examples.push_back(u);
+  }
+  return atoms;
+}
+
+// One unit's silhouette, given its weighted distances to the rows of each atom, its own included.
+double silhouette_of(Index unit, const std::vector<double>& by_atom, const Atoms& atoms,
+                     double own_row, const Partition& labels, const std::vector<Class>& classes) {
   double sums[kMostAutoClasses] = {};
-  for (std::size_t other = 0; other < labels.size(); ++other)
-    sums[labels[other]] += weighted_distances[other];
+  for (std::size_t a = 0; a < by_atom.size(); ++a) sums[labels[atoms.examples[a]]] += by_atom[a];
   const Label own = labels[unit];
   const double companions = classes[own].weight - own_row;
   if (classes[own].stray || companions <= 1e-9 * classes[own].weight) return 0;
@@ -58,6 +78,7 @@ std::vector<double> silhouettes(const Units& units, const std::vector<Partition>
                                 const Context& context) {
   const Index count = units.count();
   const auto n_cuts = static_cast<Index>(cuts.size());
+  const Atoms atoms = atoms_of(partitions, n_cuts);
   const auto add_units = [&](Span span, Matrix& lines, Sums& part) {
     distances(Rows(units.means[span.begin], span.size(), units.means.cols), units.means,
               Metric::euclidean, lines[0], {1, {}, {}});
@@ -69,13 +90,16 @@ std::vector<double> silhouettes(const Units& units, const std::vector<Partition>
       // A row is compared with the other rows of its unit, not with itself.
       const double own_share = std::min(1.0, 1 / units.sizes[u]);
       line[u] *= std::sqrt(1 - own_share);
+      std::vector<double> by_atom(atoms.examples.size());
+      for (Index o = 0; o < count; ++o) by_atom[atoms.of_unit[o]] += line[o];
       for (Index k = 1; k < n_cuts; ++k)
-        part.values[k] += units.weights[u] * silhouette_of(u, line, own_share * units.weights[u],
-                                                           partitions[k], cuts[k]);
+        part.values[k] +=
+            units.weights[u] *
+            silhouette_of(u, by_atom, atoms, own_share * units.weights[u], partitions[k], cuts[k]);
     }
   };
   Sums sums = fold_chunks(
-      context, Chunks(count, count * (units.means.cols / 4.0 + 4 * n_cuts), kUnitsAtOnce),
+      context, Chunks(count, count * (units.means.cols / 4.0 + 15), kUnitsAtOnce),
       [&] { return Sums(n_cuts); }, [&] { return Matrix(kUnitsAtOnce, count); },
       [&](Span span, Matrix& lines, Sums& part) {
         for (Index first = span.begin; first < span.end; first += kUnitsAtOnce)
