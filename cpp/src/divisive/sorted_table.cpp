@@ -8,6 +8,15 @@
 #include "support/check.hpp"
 
 namespace protosom {
+namespace {
+
+void copy_orders(const Pages<Ranked>& from, Pages<Ranked>& to, const Context& context) {
+  to.resize(from.size());
+  for_chunks(context, Chunks(static_cast<Index>(from.size()), 2),
+             [&](Span span) { std::copy_n(&from[span.begin], span.size(), &to[span.begin]); });
+}
+
+}  // namespace
 
 std::vector<std::vector<Index>> ordinal_orders(Index count, bool last_is_missing) {
   std::vector<std::vector<Index>> orders(last_is_missing ? 2 : 1, std::vector<Index>(count));
@@ -59,6 +68,7 @@ SortedTable::SortedTable(const Rows& rows, std::vector<Variable> variables,
 
   read_values(rows, context);
   means_.resize(n_variables());
+  has_gaps_.resize(n_variables());
   orders_.resize(values_.size());
   answers_.resize(count());
   for_chunks(
@@ -85,6 +95,8 @@ void SortedTable::read_values(const Rows& rows, const Context& context) {
 
 void SortedTable::fill_and_sort(Index variable, Ranked* scratch) {
   double* column = &values_[variable * count()];
+  has_gaps_[variable] =
+      std::any_of(column, column + count(), [](double x) { return std::isnan(x); });
   means_[variable] = fill_with_mean(column, weights_);
   rank_values(column, count(), means_[variable], &orders_[variable * count()], scratch);
 }
@@ -154,6 +166,16 @@ std::pair<Span, Span> SortedTable::split(Span node, const Question& question,
       rows;
   for (Index t = 0; t < node.size(); ++t) answers_[rows[t].row] = t < n_yes;
   return partition(node, n_yes, context);
+}
+
+Pages<Ranked> SortedTable::save_orders(const Context& context) const {
+  Pages<Ranked> saved;
+  copy_orders(orders_, saved, context);
+  return saved;
+}
+
+void SortedTable::restore_orders(const Pages<Ranked>& saved, const Context& context) {
+  copy_orders(saved, orders_, context);
 }
 
 std::pair<Span, Span> SortedTable::partition(Span node, Index n_yes, const Context& context) {

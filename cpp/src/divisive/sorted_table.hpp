@@ -35,6 +35,8 @@ class SortedTable {
   [[nodiscard]] double total_weight() const { return total_weight_; }
   [[nodiscard]] const double* values(Index variable) const { return &values_[variable * count()]; }
   [[nodiscard]] double mean(Index variable) const { return means_[variable]; }
+  /// Whether a number was missing in any row. A missing category is a category.
+  [[nodiscard]] bool has_gaps(Index variable) const { return has_gaps_[variable] != 0; }
   [[nodiscard]] const Ranked* order(Index variable) const { return &orders_[variable * count()]; }
 
   /// The floor, and what a row adds towards it.
@@ -64,6 +66,10 @@ class SortedTable {
     return partition(node, n_yes, context);
   }
 
+  /// To grow another tree: save the orders before the first split, and restore them after the last.
+  [[nodiscard]] Pages<Ranked> save_orders(const Context& context) const;
+  void restore_orders(const Pages<Ranked>& saved, const Context& context);
+
  private:
   std::pair<Span, Span> partition(Span node, Index n_yes, const Context& context);
   void read_values(const Rows& rows, const Context& context);
@@ -74,6 +80,7 @@ class SortedTable {
   std::vector<double> weights_;
   std::vector<double> sizes_;
   std::vector<double> means_;
+  std::vector<unsigned char> has_gaps_;
   Pages<double> values_;
   Pages<Ranked> orders_;
   std::vector<unsigned char> answers_;

@@ -57,9 +57,9 @@ struct Candidate {
 
 class Grower {
  public:
-  Grower(SortedTable table, const Rows& rows, const std::vector<Member>& members,
+  Grower(SortedTable& table, const Rows& rows, const std::vector<Member>& members,
          const std::vector<double>& class_weights, const Guide& guide, const Context& context)
-      : table_(std::move(table)),
+      : table_(table),
         rows_(rows),
         members_(members),
         class_weights_(class_weights),
@@ -148,7 +148,7 @@ class Grower {
     grown_.score += 2 * hit / (class_weights_[label] + table_.weight(0, leaf.span));
   }
 
-  SortedTable table_;
+  SortedTable& table_;
   const Rows& rows_;
   const std::vector<Member>& members_;
   const std::vector<double>& class_weights_;
@@ -170,13 +170,14 @@ Rules find_rules(const Rows& rows, const Label* labels, Index n_classes, const R
     require_label(labels, i, n_classes);
     kept[i] = labels[i] != kNoLabel && rows.weight(i) > 0;
   }
-  const SortedTable table(rows, options.variables, kept, options.floor, context);
+  SortedTable table(rows, options.variables, kept, options.floor, context);
   const Guide guide =
       options.guide ? read_guide(*options.guide, table.n_variables(), n_classes) : Guide();
   std::vector<double> class_weights(n_classes);
   for (Index i = 0; i < table.count(); ++i)
     class_weights[labels[table.sources()[i]]] += table.weights()[i];
 
+  const Pages<Ranked> unsplit = table.save_orders(context);
   std::optional<Candidate> best;
   std::vector<Member> members(table.count());
   for (const bool equal_classes : {false, true}) {
@@ -186,6 +187,7 @@ Rules find_rules(const Rows& rows, const Label* labels, Index n_classes, const R
     }
     for (const bool guided : {true, false}) {
       if (guided && !options.guide) continue;
+      if (best) table.restore_orders(unsplit, context);
       Candidate candidate =
           Grower(table, rows, members, class_weights, guide, context).grow(guided);
       if (!best || candidate.score > best->score + 1e-9) best = std::move(candidate);

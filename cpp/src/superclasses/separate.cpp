@@ -1,77 +1,18 @@
 #include "superclasses/separate.hpp"
 
-#include <cmath>
+#include "superclasses/tally.hpp"
 
 namespace protosom {
 namespace {
 
-// Among questions that keep the same mass, prefer a shallow tree, then a wide gap.
-constexpr double kBalanceBonus = 1e-7;
-constexpr double kGapBonus = 1e-9;
+constexpr double kGapBonus = 1e-9;  // Among questions that score the same, a wide gap is best.
+constexpr Index kShortestStretch = 128;
 
-// Scores a question while mass moves, bit by bit, from its "no" side to its "yes" side.
-class Tally {
- public:
-  Tally(const std::vector<double>& masses, const Teams& teams, double size, double least_size)
-      : teams_(teams), leads_(masses), size_(size), least_size_(least_size) {
-    for (double& lead : leads_) {
-      total_ += lead;
-      lead = -lead;
-    }
-    kept_ = total_;
-    front_ = std::max_element(leads_.begin(), leads_.end()) - leads_.begin();
-    n_classes_ = std::accumulate(teams.n_classes.begin(), teams.n_classes.end(), Index{0});
-  }
-
-  void move(Index team, double mass) {
-    if (team == Teams::kNone) return;
-    const double before = leads_[team];
-    const double after = leads_[team] += 2 * mass;
-    kept_ += (std::abs(after) - std::abs(before)) / 2;
-    if (before <= 0 && after > 0) n_yes_classes_ += teams_.n_classes[team];
-    if (after > leads_[front_]) front_ = team;
-    if (team == rear_) rear_ = Teams::kNone;
-  }
-
-  // About the share of the mass kept; negative if the question is not allowed.
-  [[nodiscard]] double score(double yes_size) {
-    double kept = kept_;
-    Index n_yes = n_yes_classes_;
-    if (const Index team = dissenter(); team != Teams::kNone) {
-      kept -= std::abs(leads_[team]);
-      n_yes += (n_yes == 0 ? 1 : -1) * teams_.n_classes[team];
-    }
-    const Index n_no = n_classes_ - n_yes;
-    if (least_size_ > 0 &&
-        (yes_size < least_size_ * n_yes || size_ - yes_size < least_size_ * n_no))
-      return -1;
-    return kept / total_ + kBalanceBonus * std::min(n_yes, n_no);
-  }
-
-  [[nodiscard]] std::vector<bool> yes_teams() {
-    std::vector<bool> yes;
-    yes.reserve(leads_.size());
-    for (const double lead : leads_) yes.push_back(lead > 0);
-    if (const Index team = dissenter(); team != Teams::kNone) yes[team].flip();
-    return yes;
-  }
-
- private:
-  // If all the teams lean the same way, the one that loses least by going the other.
-  Index dissenter() {
-    if (n_yes_classes_ == 0) return front_;
-    if (n_yes_classes_ < n_classes_) return Teams::kNone;
-    if (rear_ == Teams::kNone)
-      rear_ = std::min_element(leads_.begin(), leads_.end()) - leads_.begin();
-    return rear_;
-  }
-
-  const Teams& teams_;
-  std::vector<double> leads_;  // Per team: its mass on the "yes" side less that on the other.
-  double size_, least_size_;
-  double total_ = 0, kept_ = 0;
-  Index n_classes_ = 0, n_yes_classes_ = 0;
-  Index front_ = 0, rear_ = Teams::kNone;  // The teams of largest and least lead.
+// Consecutive cuts of a number. Cut t has the rows up to t on its "yes" side.
+struct Stretch {
+  Span cuts;
+  Tally before;
+  double highest;  // None of them scores more.
 };
 
 struct Scored {
@@ -94,32 +35,56 @@ struct Search {
     return by_team;
   }
 
+  // Moving rows by the stretch is several times cheaper than scoring each cut, and rules out most.
+  [[nodiscard]] std::vector<Stretch> promising_stretches(Index variable, Tally tally) const {
+    const Ranked* rows = table.order(variable);
+    const Index length = std::max<Index>(kShortestStretch, 8 * teams.n_classes.size());
+    if (node.size() <= 2 * length) return {{{node.begin, node.end - 1}, tally, kInfinity}};
+    std::vector<Stretch> all;
+    double reached = 0;
+    for (Index first = node.begin; first < node.end - 1; first += length) {
+      Stretch next{{first, std::min(first + length, node.end - 1)}, tally, 0};
+      tally.move(masses(variable, next.cuts), table.size(variable, next.cuts));
+      next.highest = tally.highest_since(next.before) + 2 * kGapBonus;
+      const auto next_rank = rows[next.cuts.end].rank;
+      if (rows[next.cuts.end - 1].rank != next_rank) reached = std::max(reached, tally.score());
+      if (rows[first].rank != next_rank) all.push_back(std::move(next));
+    }
+    std::vector<Stretch> promising;
+    std::copy_if(all.begin(), all.end(), std::back_inserter(promising),
+                 [&](const Stretch& stretch) { return stretch.highest >= reached; });
+    return promising;
+  }
+
   [[nodiscard]] Scored on_number(Index variable, const Tally& start) const {
     const Ranked* rows = table.order(variable);
     const auto value = [&](Index t) { return table.values(variable)[rows[t].row]; };
     const auto move = [&](Tally& tally, Index t) {
       const auto [label, mass] = members[rows[t].row];
-      tally.move(teams.of_class[label], mass);
+      tally.move(teams.of_class[label], mass, table.size(rows[t].row));
     };
     const double range = value(node.end - 1) - value(node.begin);
-    Tally tally = start;
-    double size = 0;
+    const std::vector<Stretch> stretches = promising_stretches(variable, start);
+    const Stretch* home = nullptr;
     double best = 0;
     Index position = 0;
-    for (Index t = node.begin; t + 1 < node.end; ++t) {
-      move(tally, t);
-      size += table.size(rows[t].row);
-      if (rows[t].rank == rows[t + 1].rank) continue;
-      double score = tally.score(size);
-      if (score + kGapBonus <= best) continue;
-      score += kGapBonus * (value(t + 1) - value(t)) / range;
-      if (score <= best + 1e-13) continue;
-      best = score;
-      position = t + 1;
+    for (const Stretch& stretch : stretches) {
+      Tally tally = stretch.before;
+      for (Index t = stretch.cuts.begin; t < stretch.cuts.end; ++t) {
+        move(tally, t);
+        if (rows[t].rank == rows[t + 1].rank) continue;
+        double score = tally.score();
+        if (score + kGapBonus <= best) continue;
+        score += kGapBonus * (value(t + 1) - value(t)) / range;
+        if (score <= best + 1e-13) continue;
+        best = score;
+        position = t + 1;
+        home = &stretch;
+      }
     }
-    if (best == 0) return {};
-    Tally replay = start;
-    for (Index t = node.begin; t < position; ++t) move(replay, t);
+    if (!home) return {};
+    Tally replay = home->before;
+    for (Index t = home->cuts.begin; t < position; ++t) move(replay, t);
     return {best, {table.number_question(variable, position), replay.yes_teams()}};
   }
 
@@ -157,13 +122,10 @@ struct Search {
     for (const auto& order : orders(variable, levels, by_level)) {
       Tally tally = start;
       std::vector<bool> yes(levels.size());
-      double size = 0;
       for (std::size_t t = 0; t + 1 < order.size(); ++t) {
-        for (std::size_t team = 0; team < teams.n_classes.size(); ++team)
-          tally.move(team, by_level[order[t]][team]);
+        tally.move(by_level[order[t]], sizes[order[t]]);
         yes[order[t]] = true;
-        size += sizes[order[t]];
-        const double score = tally.score(size) + kGapBonus;
+        const double score = tally.score() + kGapBonus;
         if (score <= best.score + 1e-13) continue;
         best = {score, {{}, tally.yes_teams()}};
         best_yes = yes;
@@ -186,7 +148,7 @@ std::optional<Separation> separate(const SortedTable& table, Span node,
   const Tally start(masses, teams, table.size(0, node), table.least_size());
 
   std::vector<Scored> found(variables.size());
-  for_chunks(context, Chunks(variables.size(), 20.0 * node.size()), [&](Span span) {
+  for_chunks(context, Chunks(variables.size(), 10.0 * node.size()), [&](Span span) {
     for (Index f = span.begin; f < span.end; ++f) {
       const Index v = variables.begin + f;
       found[f] = table.variables()[v].categorical() ? search.on_category(v, start)

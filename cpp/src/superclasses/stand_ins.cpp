@@ -18,6 +18,7 @@ struct Outcome {
 void add_stand_ins(Split& split, const GappedTable& gapped, Span node,
                    const std::vector<Member>& members, const Teams& sides, const Context& context) {
   const SortedTable& table = gapped.table;
+  if (!table.has_gaps(split.question.variable)) return;
   std::vector<Index> lacking;
   double mass = 0;
   for (Index t = node.begin; t < node.end; ++t) {

@@ -12,11 +12,10 @@ struct GappedTable {
     return split.answer(
         [&](Index variable) { return lacks(variable, row) ? kNaN : table.values(variable)[row]; });
   }
-  /// Whether a number is missing. A missing category is a category.
+  /// Whether a number is missing.
   [[nodiscard]] bool lacks(Index variable, Index row) const {
-    const Variable& described = table.variables()[variable];
-    return !described.categorical() &&
-           std::isnan(rows.cell(table.sources()[row], described.column));
+    return table.has_gaps(variable) &&
+           std::isnan(rows.cell(table.sources()[row], table.variables()[variable].column));
   }
 };
 
