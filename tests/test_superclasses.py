@@ -12,7 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 import protosom as ps
-from protosom import SOM, SuperClasses, _source
+from protosom import SOM, SuperClasses, _core, _source
 from protosom._superclasses.settings import LINKAGES, METHODS
 
 MARKERS = ["CD8", "TCRgd", "TCRb", "NK1_1", "CD4", "CD19", "CD3"]
@@ -268,7 +268,7 @@ def test_recut_equals_a_new_fit(diet):
     assert model.recut(6, diet.data).summary() == fresh.summary()
 
 
-def test_a_sample_keeps_rare_classes_and_the_floor(rng, monkeypatch):
+def test_a_sample_keeps_rare_classes(monkeypatch):
     monkeypatch.setattr(_source, "SAMPLE_ROWS", (2000, 2000))
     X, y = make_blobs(
         [30_000, 9000, 40],
@@ -280,9 +280,57 @@ def test_a_sample_keeps_rare_classes_and_the_floor(rng, monkeypatch):
     assert adjusted_rand_score(y, model.labels_) > 0.995
     assert model.class_counts_[2] == 40
     assert_allclose(model.super_classes_.intervals[0], [[-0.67, 0.67]] * 3, atol=0.1)
-    for least in (6000, 7000):
-        model = SuperClasses(4, min_class_size=least).fit(rng.normal(size=(39_000, 3)))
-        assert model.class_counts_.min() >= least
+
+
+@pytest.mark.parametrize("whole", [39_000, 1])
+def test_the_floor_holds_in_the_table_though_rules_see_a_sample(
+    rng, monkeypatch, whole
+):
+    monkeypatch.setattr(_source, "SAMPLE_ROWS", (2000, 2000))
+    seen, find_rules = [], _core.superclasses.find_rules
+
+    def counting(rows, labels, *arguments, **options):
+        seen.append(len(labels))
+        return find_rules(rows, labels, *arguments, **options)
+
+    monkeypatch.setattr(_core.superclasses, "find_rules", counting)
+    for percent in range(15, 30):
+        size = whole * percent // 100 or percent / 100
+        X, weights = rng.exponential(size=(39_000, 3)), rng.uniform(1, 9, 39_000)
+        model = SuperClasses(3, som=SOM((8, 8)), min_class_size=size)
+        shares = np.bincount(model.fit_predict(X, sample_weight=weights), weights)
+        assert (
+            model.class_counts_ if size > 1 else shares / shares.sum()
+        ).min() >= size
+    assert len(seen) > 15, "no fit had to try again"
+    assert max(seen) < 2500
+
+
+def test_classes_exactly_at_the_floor_survive_the_sample(monkeypatch):
+    monkeypatch.setattr(_source, "SAMPLE_ROWS", (2000, 2000))
+    model = SuperClasses(4, min_class_size=0.25).fit(blobs(20_000)[0])
+    assert model.class_counts_.tolist() == [5000] * 4
+
+
+@pytest.mark.parametrize("decimals", [0, 1, 9])
+def test_the_rule_between_two_classes_misplaces_fewest_rows(rng, decimals):
+    X = rng.normal(size=(5000, 4)).round(decimals)
+    labels = (X.sum(axis=1) + rng.normal(size=5000)).argsort().argsort().astype(
+        np.int32
+    ) // 2500
+    variables = [("numeric", j, 0) for j in range(4)]
+    ((_, variable, threshold, *_),), _, _ = _core.superclasses.find_rules(
+        _core.Rows(X),
+        labels,
+        2,
+        variables,
+        guide=None,
+        least=0,
+        sizes=None,
+        n_threads=1,
+    )
+    errors = [((x > np.unique(x)[:, None]) != labels).sum(axis=1).min() for x in X.T]
+    assert ((X[:, variable] > threshold) != labels).sum() == min(errors)
 
 
 def test_average_linkage_recovers_cytometry_gates(reference):

@@ -5,11 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from protosom import _core
-from protosom._chunks import take
 from protosom._labels import cross_labels, look_up
 from protosom._rules import Rule, take_empty_rows
 from protosom._som import SOM
-from protosom._source import Sample
 from protosom._superclasses.training import Training
 from protosom._tree import Tree
 from protosom._types import Doubles, Indices, Labels
@@ -57,19 +55,14 @@ def classify_rows(training: Training, joined: "_core.superclasses.Joined") -> Pa
     """Find a rule for each class of units, and give each row its class."""
     settings = training.settings
     unit_labels, n_classes = joined["unit_labels"], joined["n_classes"]
-    sample = training.sample
-    while True:
-        tree, leaves = _find_rules(training, joined, sample)
-        labels = tree.apply(
-            training.table, skip_empty=True, n_threads=settings.n_threads
-        )
-        weights, counts = cross_labels(
-            training.units, labels, (training.n_units, n_classes), training.weights
-        )
-        sizes, least = _floor(training, weights.sum(axis=0), counts.sum(axis=0))
-        if sample.stand_for.max() == 1 or (sizes[sizes > 0] >= least).all():
-            break
-        sample = training.draw(len(labels))  # The sample misjudged a class's size.
+    has_floor = settings.by_rules and (settings.least_rows or settings.least_share)
+    tree, leaves = (_find_rules_above_floor if has_floor else _find_rules)(
+        training, joined
+    )
+    labels = _apply(tree, training)
+    weights, _ = cross_labels(
+        training.units, labels, (training.n_units, n_classes), training.weights
+    )
 
     # Classes that no question separates share a leaf, labelled as the first.
     merged = tree.node_labels[leaves]
@@ -100,23 +93,50 @@ def classify_rows(training: Training, joined: "_core.superclasses.Joined") -> Pa
     )
 
 
-def _floor(
-    training: Training, weights: Doubles, counts: Doubles
-) -> tuple[Doubles, float]:
-    """Return the sizes that the floor on rules applies to, and that floor."""
-    settings = training.settings
-    if not settings.by_rules:
-        return counts, 0
-    if settings.least_share:
-        return weights, settings.least_share * weights.sum()
-    return (
-        weights if settings.weight_kind == "frequency" else counts,
-        settings.least_rows,
-    )
+def _apply(tree: Tree, training: Training) -> Labels:
+    n_threads = training.settings.n_threads
+    return tree.apply(training.table, skip_empty=True, n_threads=n_threads)
+
+
+def _find_rules_above_floor(
+    training: Training, joined: "_core.superclasses.Joined"
+) -> tuple[Tree, Indices]:
+    """Find rules on the sample whose classes reach the floor in the whole table.
+
+    The sample's rows are resized so that each class has its true size. Should the
+    rules still leave one too small, the same is done for their classes, and they are
+    found again with a margin that at least doubles each time.
+    """
+    settings, sample = training.settings, training.sample
+    shape = training.n_units, joined["n_classes"]
+    by_weight = settings.least_share > 0 or settings.weight_kind == "frequency"
+
+    def true_sizes(labels: Labels) -> Doubles:
+        weights, counts = cross_labels(training.units, labels, shape, training.weights)
+        return np.asarray((weights if by_weight else counts).sum(axis=0))
+
+    totals = true_sizes(look_up(joined["unit_labels"], training.units))
+    classes = joined["unit_labels"][training.sampled.units]
+    sizes = sample.weights if by_weight else sample.stand_for
+    # A class at the floor passes, however the resized rows round.
+    least = (settings.least_rows or settings.least_share * totals.sum()) * (1 - 1e-10)
+    margin = 0.0
+    while True:
+        sizes = sizes / np.bincount(classes, sizes)[classes] * totals[classes]
+        tree, leaves = _find_rules(training, joined, least + margin, sizes)
+        totals = true_sizes(_apply(tree, training))
+        shortfall = least - totals[totals > 0].min()
+        if shortfall <= 0 or not tree.splits:
+            return tree, leaves
+        classes = _apply(tree, training.sampled)
+        margin = 2 * margin + shortfall / 2
 
 
 def _find_rules(
-    training: Training, joined: "_core.superclasses.Joined", sample: Sample
+    training: Training,
+    joined: "_core.superclasses.Joined",
+    least: float = 0,
+    sizes: Doubles | None = None,
 ) -> tuple[Tree, Indices]:
     variables, owners = training.encoding.variables, training.encoding.owners
     guide = None
@@ -125,12 +145,10 @@ def _find_rules(
             (split[0], int(owners[split[1]]), *split[2:]) for split in joined["splits"]
         ]
         guide = questions, joined["node_labels"].tolist()
-    sizes, least = _floor(training, sample.weights, sample.stand_for)
+    sampled = training.sampled
     splits, node_labels, leaves = _core.superclasses.find_rules(
-        _core.Rows(
-            take(training.table, sample.indices), sample.weights, allow_gaps=True
-        ),
-        joined["unit_labels"][take(training.units, sample.indices)],
+        _core.Rows(sampled.table, sampled.weights, allow_gaps=True),
+        joined["unit_labels"][sampled.units],
         joined["n_classes"],
         for_core(variables),
         guide=guide,

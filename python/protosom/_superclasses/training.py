@@ -1,12 +1,12 @@
 """The training rows, once they are on the map: everything that is asked of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from protosom import _core
-from protosom._chunks import take
+from protosom._chunks import is_lazy, take
 from protosom._micro_classes import MicroClasses
 from protosom._source import Sample, Source
 from protosom._superclasses.encoding import Encoding
@@ -32,14 +32,27 @@ class Training:
             return self.encoding.source(self.transformed, self.weights, n_threads)
         return Source(self.expanded, self.weights, allow_gaps=True, n_threads=n_threads)
 
-    def draw(self, size: int | None = None) -> Sample:
-        """Draw rows as evenly from the units as their counts allow."""
-        return Source(self.table, self.weights).draw(self.units, self.n_units, size)
-
     @cached_property
     def sample(self) -> Sample:
         """The rows that rules and quantiles, which need sorted copies, are found on."""
-        return self.draw()
+        return Source(self.table, self.weights).draw(self.units, self.n_units)
+
+    @cached_property
+    def sampled(self) -> "Training":
+        """Those rows, gathered once, with weights that make up for the others."""
+        indices = self.sample.indices
+        if len(indices) == len(self.table) and not is_lazy(self.table):
+            return replace(self, weights=self.sample.weights)
+        table = take(self.table, indices)
+        expanded = self.encoding.expand(table)
+        return replace(
+            self,
+            table=table,
+            expanded=expanded,
+            transformed=self.encoding.transform(expanded),
+            weights=self.sample.weights,
+            units=take(self.units, indices),
+        )
 
     def statistics(
         self,
@@ -54,7 +67,7 @@ class Training:
         found = source.statistics(labels, n_classes, scatter=scatter)
         if quantile > 0:
             inner = _core.superclasses.micro_classes(
-                source.at(self.sample).rows,
+                self.sampled.source(scaled=scaled).rows,
                 take(labels, self.sample.indices),
                 n_classes,
                 quantile=quantile,
@@ -82,7 +95,7 @@ class Training:
         center = (observed * means).sum(axis=0) / observed.sum(axis=0)
         between = (observed * (means - center) ** 2).sum(axis=0)
         within = (observed * np.nan_to_num(found["variances"])).sum(axis=0)
-        owners, count = self.encoding.owners, len(self.encoding.variables)
-        return np.bincount(owners, between, count), np.bincount(
-            owners, between + within, count
-        )  # type: ignore[return-value]
+        starts = np.flatnonzero(np.diff(self.encoding.owners, prepend=-1))
+        return np.add.reduceat(between, starts), np.add.reduceat(
+            between + within, starts
+        )
