@@ -432,6 +432,16 @@ def test_groups_show_through_columns_of_noise(rng):
     assert SuperClasses().fit(np.eye(3).repeat(500, axis=0)).natural_groups_
 
 
-@pytest.mark.parametrize("shape", [(2000, 3), (40, 500)])
-def test_long_tails_and_wide_tables_are_no_groups(rng, shape):
-    assert not SuperClasses().fit(rng.exponential(size=shape)).natural_groups_
+@pytest.mark.parametrize("law", ["exponential", "lognormal"])
+@pytest.mark.parametrize(
+    "shape", [(200, 8), (2000, 1), (2000, 2), (2000, 3), (40, 500)]
+)
+def test_long_tails_and_wide_tables_are_no_groups(rng, law, shape):
+    assert not SuperClasses().fit(getattr(rng, law)(size=shape)).natural_groups_
+
+
+@pytest.mark.parametrize("n_apart", [200, 1000])
+def test_groups_with_long_tails_are_groups(rng, n_apart):
+    X = rng.lognormal(sigma=0.5, size=(2000, 3))
+    X[:n_apart] *= 8
+    assert SuperClasses().fit(X).natural_groups_

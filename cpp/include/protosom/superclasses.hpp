@@ -22,13 +22,12 @@ struct SuperClassOptions {
   Index n_classes = 0;
   Hierarchy hierarchy = Hierarchy::divisive_means;
   LinkageMethod linkage = LinkageMethod::ward;
-  bool equal_units = false;  ///< Weigh every micro-class the same, not by its rows.
-  bool frequency_weights =
-      false;                ///< The rows' weights count repeats; otherwise they are relative.
-  bool contiguous = false;  ///< Keep each class in one piece on the map. Not for divisive.
-  Index least_rows = 0;     ///< A floor on every class, in rows,
-  double least_share = 0;   ///< or as a share of the weight.
-  bool judge = true;        ///< Find `natural_groups`, which takes longer than all the rest.
+  bool equal_units = false;        ///< Weigh every micro-class the same, not by its rows.
+  bool frequency_weights = false;  ///< The rows' weights count repeats, and are not relative.
+  bool contiguous = false;         ///< Each class in one piece on the map. Not for divisive.
+  Index least_rows = 0;            ///< A floor on every class, in rows,
+  double least_share = 0;          ///< or as a share of the weight.
+  bool judge = true;               ///< Find `natural_groups`, which takes most of the time.
 };
 
 struct SuperClasses {
@@ -43,7 +42,8 @@ struct SuperClasses {
   std::vector<double> explained;
   /// Likewise, up to 15: the mean silhouette, 0 for one class.
   std::vector<double> silhouettes;
-  /// Whether some cut has clear gaps, or a silhouette that no single cloud would reach.
+  /// Whether some cut has valleys of density between its classes, and some cut has clear gaps or a
+  /// silhouette that no single cloud would reach.
   bool natural_groups = false;
 };
 

@@ -13,7 +13,9 @@ namespace protosom {
 namespace {
 
 constexpr double kWeakSilhouette = 0.25;
-constexpr double kWeakGap = 3;  // Cutting off a long tail gives a high silhouette, but no such gap.
+constexpr double kWeakGap = 3;
+// Cutting off a long tail gives a high silhouette and even a gap, but no valley.
+constexpr double kValleyEvidence = 3.84;  // The 95th percentile of chi-squared with one degree.
 // In few dimensions even one cloud has silhouettes of 0.3 to 0.6: groups must beat it.
 constexpr double kSilhouetteLead = 0.03;
 constexpr double kGapLead = 0.3;
@@ -44,6 +46,7 @@ double largest(const std::vector<double>& values) {
 struct Best {
   double silhouette = 0;
   double gap = 0;
+  bool valleys = false;  // Whether a cut with at least a weak gap has one between any two classes.
 };
 
 // Over the cuts of Ward's and the divisive hierarchy. Other linkages do well by peeling off
@@ -61,8 +64,11 @@ Best best_of_cuts(const Units& units, const Context& context) {
   Best best;
   for (const auto& partitions : {by_ward, cuts_of(tree, rows, context)}) {
     const Separations found = measure_separations(units, partitions, context);
-    best = {std::max(best.silhouette, largest(found.silhouettes)),
-            std::max(best.gap, largest(found.gaps))};
+    best.silhouette = std::max(best.silhouette, largest(found.silhouettes));
+    best.gap = std::max(best.gap, largest(found.gaps));
+    for (Index k = 2; k <= static_cast<Index>(found.gaps.size()) && !best.valleys; ++k)
+      best.valleys = found.gaps[k - 1] >= kWeakGap &&
+                     least_valley(units, partitions[k - 1], k) >= kValleyEvidence;
   }
   return best;
 }
@@ -150,17 +156,18 @@ Index choose_class_count(const Separations& separations, const std::vector<doubl
 }
 
 bool has_natural_groups(const Units& units, const Context& context) {
-  const auto [best, gap] = best_of_cuts(units, context);
+  const auto [best, gap, valleys] = best_of_cuts(units, context);
+  if (!valleys) return false;
   if (gap >= kClearGap) return true;
-  if (best < kWeakSilhouette || gap < kWeakGap) return false;
+  if (best < kWeakSilhouette) return false;
   Random random(0);
   const Columns columns = describe_columns(weighted_means(units));
   for (const auto draw : {gaussian_cloud, uniform_cloud}) {
     Best by_chance;
     for (int c = 0; c < kClouds; ++c) {
       const Best found = best_of_cuts(draw(units, columns, random), context);
-      by_chance = {by_chance.silhouette + found.silhouette / kClouds,
-                   by_chance.gap + found.gap / kClouds};
+      by_chance.silhouette += found.silhouette / kClouds;
+      by_chance.gap += found.gap / kClouds;
     }
     if (best < by_chance.silhouette + kSilhouetteLead && gap < by_chance.gap + kGapLead)
       return false;

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 
+#include "superclasses/valley.hpp"
 #include "support/parallel.hpp"
 
 namespace protosom {
@@ -110,35 +111,48 @@ std::vector<double> silhouettes(const Units& units, const std::vector<Partition>
 }
 
 struct Spread {
-  double along = 0;  // The variance along an axis of length 1.
+  std::vector<Lump> lumps;  // The units along an axis of length 1, from the class's mean.
+  double along = 0;         // The variance along it.
   double total = 0;
 };
 
 Spread spread_of(const Units& units, const Class& group, const std::vector<double>& axis) {
   Spread spread;
+  spread.lumps.reserve(group.members.size());
   for (const Index u : group.members) {
     const double share = units.weights[u] / group.weight;
-    double position = 0;
+    Lump lump{units.sizes[u], 0, 0};
     for (Index j = 0; j < units.means.cols; ++j) {
       const double deviation = units.means[u][j] - group.mean[j];
-      position += deviation * axis[j];
-      spread.along += share * units.column_variances[u][j] * square(axis[j]);
+      lump.position += deviation * axis[j];
+      lump.variance += units.column_variances[u][j] * square(axis[j]);
       spread.total += share * (units.column_variances[u][j] + square(deviation));
     }
-    spread.along += share * square(position);
+    spread.along += share * (lump.variance + square(lump.position));
+    spread.lumps.push_back(lump);
   }
   return spread;
 }
 
-double gap_between(const Units& units, const Class& a, const Class& b) {
+// Two classes, seen along the line from the first one's mean to the second's.
+struct Pair {
+  double distance = 0;
+  Spread first, second;
+};
+
+Pair line_up(const Units& units, const Class& a, const Class& b) {
   std::vector<double> axis(a.mean.size());
-  std::transform(a.mean.begin(), a.mean.end(), b.mean.begin(), axis.begin(), std::minus<>());
+  std::transform(b.mean.begin(), b.mean.end(), a.mean.begin(), axis.begin(), std::minus<>());
   const double distance =
       std::sqrt(std::inner_product(axis.begin(), axis.end(), axis.begin(), 0.0));
-  if (distance == 0) return 0;
+  if (distance == 0) return {};
   for (double& entry : axis) entry /= distance;
-  const Spread of_a = spread_of(units, a, axis);
-  const Spread of_b = spread_of(units, b, axis);
+  return {distance, spread_of(units, a, axis), spread_of(units, b, axis)};
+}
+
+double gap_between(const Units& units, const Class& a, const Class& b) {
+  const auto [distance, of_a, of_b] = line_up(units, a, b);
+  if (distance == 0) return 0;
   const double gap = distance / std::sqrt((of_a.along + of_b.along) / 2);
   // With few rows, or many columns, any two sets of rows have a line that parts them.
   const double by_chance = of_a.total / a.size + of_b.total / b.size;
@@ -146,12 +160,23 @@ double gap_between(const Units& units, const Class& a, const Class& b) {
   return proven ? gap : std::min(gap, 0.9 * kClearGap);
 }
 
-double least_gap(const Units& units, const std::vector<Class>& classes) {
+double valley_between(const Units& units, const Class& a, const Class& b) {
+  auto [distance, of_a, of_b] = line_up(units, a, b);
+  if (distance == 0) return 0;
+  for (Lump lump : of_b.lumps) {
+    lump.position += distance;
+    of_a.lumps.push_back(lump);
+  }
+  return valley_evidence(of_a.lumps, distance, of_a.along, of_b.along);
+}
+
+template <class Measure>
+double least_over_pairs(const Units& units, const std::vector<Class>& classes, Measure measure) {
   std::optional<double> least;
   for (auto a = classes.begin(); a != classes.end(); ++a)
     for (auto b = classes.begin(); b != a; ++b)
       if (!a->stray && !b->stray)
-        least = std::min(least.value_or(kInfinity), gap_between(units, *a, *b));
+        least = std::min(least.value_or(kInfinity), measure(units, *a, *b));
   return least.value_or(0);
 }
 
@@ -164,9 +189,14 @@ Separations measure_separations(const Units& units, const std::vector<Partition>
   for (Index k = 1; k <= n_cuts; ++k) cuts.push_back(classes_of(units, partitions[k - 1], k));
   Separations measured{silhouettes(units, partitions, cuts, context), std::vector<double>(n_cuts)};
   for_chunks(context, Chunks(n_cuts, 30.0 * units.means.values.size()), [&](Span span) {
-    for (Index k = span.begin; k < span.end; ++k) measured.gaps[k] = least_gap(units, cuts[k]);
+    for (Index k = span.begin; k < span.end; ++k)
+      measured.gaps[k] = least_over_pairs(units, cuts[k], gap_between);
   });
   return measured;
+}
+
+double least_valley(const Units& units, const Partition& labels, Index n_classes) {
+  return least_over_pairs(units, classes_of(units, labels, n_classes), valley_between);
 }
 
 }  // namespace protosom

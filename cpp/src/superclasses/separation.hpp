@@ -26,4 +26,7 @@ inline constexpr double kClearGap = 5;
                                               const std::vector<Partition>& partitions,
                                               const Context& context);
 
+/// The least valley_evidence() between two classes, leaving out strays.
+[[nodiscard]] double least_valley(const Units& units, const Partition& labels, Index n_classes);
+
 }  // namespace protosom
