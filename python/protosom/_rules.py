@@ -9,6 +9,7 @@ from typing import Self, TypeAlias
 import numpy as np
 import pandas as pd
 
+from protosom._dialects import Dialect, Sql
 from protosom._types import Mask, Table
 from protosom._variables import Level, Variable
 
@@ -34,7 +35,7 @@ class Range:
 
     def mask(self, table: Table) -> Mask:
         ends = self.variable.read(table)
-        values = sum(ends[1:], ends[0]) / len(ends)
+        values = ends[0] if len(ends) == 1 else (ends[0] + ends[1]) / 2
         inside = (values > self.above) & (values <= self.at_most)
         if not self.missing:
             return inside
@@ -58,7 +59,7 @@ class Range:
             f"({text} or missing)" if self.missing and self.variable.has_gaps else text
         )
 
-    def code(self, dialect: "Dialect") -> str:
+    def code(self, dialect: Dialect) -> str:
         ends = [dialect.name(column) for column in self.variable.columns]
         read = (
             [dialect.as_double.format(end) for end in ends]
@@ -140,7 +141,7 @@ class Categories:
             return f"{name} ≥ {first}"
         return f"{first} ≤ {name} ≤ {last}"
 
-    def code(self, dialect: "Dialect") -> str:
+    def code(self, dialect: Dialect) -> str:
         name = dialect.name(self.variable.name)
         listed = self._others if self.unseen else self.levels
         literals = ", ".join(map(dialect.literal, listed))
@@ -173,40 +174,6 @@ def take_empty_rows(conditions: tuple[Condition, ...]) -> bool:
     return all(
         c.missing and take_empty_rows(getattr(c, "instead", ())) for c in conditions
     )
-
-
-class Dialect:
-    """How a language spells the parts of a rule: here, `DataFrame.query`."""
-
-    conjunction, disjunction = " and ", " or "
-    always = "index == index"
-    is_missing, is_known = "{}.isna()", "{}.notna()"
-    among, not_among = "{} in [{}]", "({0} not in [{1}] and {0}.notna())"
-    quote = "`"
-    as_double = "{}.astype('float64')"  # Or pandas would round the threshold.
-
-    def name(self, column: str) -> str:
-        return self.quote + column.replace(self.quote, 2 * self.quote) + self.quote
-
-    def literal(self, level: Level) -> str:
-        return repr(level)
-
-    def either(self, tests: list[str]) -> str:
-        return tests[0] if len(tests) == 1 else f"({self.disjunction.join(tests)})"
-
-
-class Sql(Dialect):
-    conjunction, disjunction = " AND ", " OR "
-    always = "1 = 1"
-    is_missing, is_known = "{} IS NULL", "{} IS NOT NULL"
-    among, not_among = "{} IN ({})", "{} NOT IN ({})"
-    quote = '"'
-    as_double = "{}"
-
-    def literal(self, level: Level) -> str:
-        if isinstance(level, str):
-            return "'" + level.replace("'", "''") + "'"
-        return repr(level).upper()
 
 
 @dataclass(frozen=True, repr=False)

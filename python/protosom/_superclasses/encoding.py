@@ -107,7 +107,7 @@ class Encoding:
             if (name := self.transformations[owner]) is None:
                 continue
             function, bound = _TRANSFORMATIONS[name]
-            values = expanded[:, column] / np.float64(self.cofactor)
+            values = transformed[:, column] / np.float64(self.cofactor)
             outside = np.isfinite(values) & (values <= bound)
             if outside.any():
                 row = outside.argmax()

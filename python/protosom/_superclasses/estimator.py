@@ -222,9 +222,7 @@ class SuperClasses(GatheredWhenPickled, NotebookMixin, ClusterMixin, BaseEstimat
         joined = join_units(training, som)
         partition = classify_rows(training, joined)
         n_classes = len(partition.rules)
-        classes = training.describe(partition.labels, n_classes)
-        between, total = training.inertias(partition.labels, n_classes)
-
+        self._describe(training, partition.labels, n_classes)
         self.n_classes_ = n_classes
         self.labels_ = partition.labels
         self.class_counts_ = count_labels(partition.labels, n_classes)
@@ -236,18 +234,6 @@ class SuperClasses(GatheredWhenPickled, NotebookMixin, ClusterMixin, BaseEstimat
         self.inertia_curve_ = joined["explained"]
         self.silhouettes_ = joined["silhouettes"]
         self.natural_groups_ = joined["natural_groups"]
-        self.super_classes_ = classes
-        self.profiles_ = pd.DataFrame(
-            classes.means, pd.RangeIndex(n_classes, name="class"), list(classes.columns)
-        )
-        self.overall_profile_ = pd.Series(classes.overall_means, list(classes.columns))
-        self.explained_inertia_ = float(between.sum() / (total.sum() or 1))
-        names = [variable.name for variable in training.encoding.variables]
-        power = pd.Series(between / np.where(total > 0, total, 1), names)
-        self.discriminant_power_ = power.sort_values(ascending=False, kind="stable")
-        self.discriminant_variables_ = list(
-            self.discriminant_power_.index[:N_DISCRIMINANT]
-        )
         if n_classes < training.settings.n_classes:
             limit = (
                 "the map's units"
@@ -260,6 +246,18 @@ class SuperClasses(GatheredWhenPickled, NotebookMixin, ClusterMixin, BaseEstimat
                 ConvergenceWarning,
                 stacklevel=4,
             )
+
+    def _describe(self, training: Training, labels: Labels, n_classes: int) -> None:
+        """Set the classes' profiles, and what tells them apart."""
+        classes = self.super_classes_ = training.describe(labels, n_classes)
+        columns = pd.Index(classes.columns)
+        self.profiles_ = pd.DataFrame(
+            classes.means, pd.RangeIndex(n_classes, name="class"), columns
+        )
+        self.overall_profile_ = pd.Series(classes.overall_means, columns)
+        self.explained_inertia_, power = training.discrimination(labels, n_classes)
+        self.discriminant_power_ = power
+        self.discriminant_variables_ = list(power.index[:N_DISCRIMINANT])
 
     @all_or_nothing
     def recut(self, n_classes: int | str, X: Table) -> Self:

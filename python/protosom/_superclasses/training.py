@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from protosom import _core
 from protosom._chunks import is_lazy, take
@@ -88,14 +89,20 @@ class Training:
             self.settings.weight_kind,
         )
 
-    def inertias(self, labels: Labels, n_classes: int) -> tuple[Doubles, Doubles]:
-        """Return each variable's inertia between the classes, and in all."""
+    def discrimination(
+        self, labels: Labels, n_classes: int
+    ) -> tuple[float, "pd.Series"]:
+        """Return the share of inertia between the classes: in all, and by variable."""
         found = self.statistics(labels, n_classes, scaled=True)
         observed, means = found["observed"], np.nan_to_num(found["means"])
         center = (observed * means).sum(axis=0) / observed.sum(axis=0)
-        between = (observed * (means - center) ** 2).sum(axis=0)
+        owners = self.encoding.owners
+        between = np.bincount(owners, (observed * (means - center) ** 2).sum(axis=0))
         within = (observed * np.nan_to_num(found["variances"])).sum(axis=0)
-        starts = np.flatnonzero(np.diff(self.encoding.owners, prepend=-1))
-        return np.add.reduceat(between, starts), np.add.reduceat(
-            between + within, starts
+        total = between + np.bincount(owners, within)
+        names = [variable.name for variable in self.encoding.variables]
+        shares = pd.Series(between / np.where(total > 0, total, 1), names)
+        return (
+            float(between.sum() / (total.sum() or 1)),
+            shares.sort_values(ascending=False, kind="stable"),
         )
