@@ -59,7 +59,6 @@ struct Tally {
 };
 
 Tally tally_rows(const Map& map, const Rows& rows, bool links, const Context& context) {
-  require_weighted_table(rows);
   const Codebook codebook = links ? Codebook(map.prototypes(), map.metric(), rows)
                                   : Codebook(map.prototypes(), map.metric(), rows, context);
   Tally tally = fold_chunks(
@@ -67,6 +66,7 @@ Tally tally_rows(const Map& map, const Rows& rows, bool links, const Context& co
       [&] { return Tally(map.size()); },
       [&] { return std::pair(RowReader(as_compared(rows, map.metric())), Searcher(codebook)); },
       [&](Span span, std::pair<RowReader, Searcher>& scratch, Tally& part) {
+        require_weights(rows, span.begin, span.end);
         Searcher& searcher = scratch.second;
         Label best[kBlockRows], second[kBlockRows];
         double distances[kBlockRows];
