@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from matplotlib.colors import to_hex, to_rgba_array
 from numpy.testing import assert_allclose, assert_array_equal
-from pictures import draw, faults, words
+from pictures import draw, faults, rendered, words
 from scipy.cluster import hierarchy
 from sklearn.exceptions import NotFittedError
 
@@ -92,6 +92,18 @@ def test_u_matrix_and_counts(model, diet):
         assert_array_equal(shown.filled(0), np.bincount(units, minlength=42))
 
 
+def test_each_count_is_written_in_the_middle_of_its_unit(model):
+    ax, som = draw(plot.counts, model), model.som_
+    texts, outlines = zip(*rendered(ax), strict=True)
+    middles = [outline.vertices[:4].mean(axis=0) for outline in outlines]
+    places = ax.transData.inverted().transform(middles)
+    for position, count in zip(
+        som.grid_.positions, np.bincount(som.labels_), strict=True
+    ):
+        away = np.hypot(*(places - position).T)
+        assert (texts[away.argmin()], away.min() < 0.04) == (str(count), True)
+
+
 @pytest.mark.parametrize("transformation", [None, "sqrt", "log1p", "asinh"])
 def test_component_planes_are_in_raw_units(transformation):
     table = pd.DataFrame({"a": [1, 1, 90, 90], "b": list("xxyy"), "c": 7})
@@ -110,9 +122,8 @@ def test_profiles(show, rng):
     X = rng.normal(size=(200, 4))
     som = SOM((2, 3)).fit(X)
     ax = draw(plot.profiles, som, X, show=show)
-    assert [int(text.get_text()) for text in ax.texts[:6]] == list(
-        np.bincount(som.labels_)
-    )
+    (counts,) = ax.artists
+    assert_array_equal(counts.counts, np.bincount(som.labels_))
     assert faults(ax) == []
     means = pd.DataFrame(X).groupby(som.labels_).mean().to_numpy()
     y = np.array([path.vertices[:, 1] for path in ax.collections[-1].get_paths()])
@@ -132,7 +143,7 @@ def test_intervals_and_deviations(model, diet):
 
     panels = draw(plot.deviations, model, list(diet.data)).axes
     sd = np.cov(diet.data.T, aweights=diet.weight, ddof=0).diagonal() ** 0.5
-    bars = [[bar.get_width() for bar in panel.patches] for panel in panels]
+    bars = [[bar.vertices[1, 0] for bar in cells(ax).get_paths()] for ax in panels]
     assert_allclose(bars, (model.profiles_ - model.overall_profile_) / sd)
 
 
@@ -149,6 +160,32 @@ def test_stars_share_their_scales(model, micro):
         assert np.corrcoef(radii[:, j], means)[0, 1] == pytest.approx(1)
     alone = draw(plot.zoom_star, model, groups.classes[2], micro=micro)
     assert_array_equal(alone.lines[1].get_xydata(), panels[2].lines[1].get_xydata())
+
+
+@pytest.mark.parametrize("quantile", [0, 0.25])
+@pytest.mark.parametrize("micro", [False, True])
+@pytest.mark.parametrize("transformation", ["sqrt", "log1p", "asinh"])
+def test_a_transformed_stars_line_stays_in_its_band(
+    rng, transformation, micro, quantile
+):
+    X = rng.lognormal(3, 2.5, (900, 4)) * (rng.random((900, 4)) < [1, 1, 0.6, 0.1])
+    model = SuperClasses(
+        3, som=SOM((2, 3)), transformation=transformation, quantile=quantile
+    )
+    figure = draw(plot.zoom_stars, model.fit(X), micro=micro)
+    line = np.array([np.hypot(*ax.lines[1].get_xydata()[:-1].T) for ax in figure.axes])
+    band = np.linalg.norm(
+        [ax.collections[2].get_segments() for ax in figure.axes], axis=3
+    )
+    assert (band[..., 0] - 1e-9 <= line).all()
+    assert (line <= band[..., 1] + 1e-9).all()
+    legend = figure.get_supxlabel()
+    assert legend.startswith("Line: the middle" if quantile else "Line: the mean.")
+    if quantile:
+        assert_allclose(line, band.mean(axis=2))
+        weights = (model.micro_classes_ if micro else model.super_classes_).weights
+        dashes = np.hypot(*figure.axes[0].lines[0].get_xydata()[:-1].T)
+        assert_allclose(dashes, np.average(line, axis=0, weights=weights))
 
 
 def test_a_stars_bars_are_the_categories_shares(penguins):
@@ -234,6 +271,16 @@ def test_a_row_is_coloured_by_its_class_and_a_sample_is_admitted(rng):
     assert any("of the 30,000 rows" in text for text in words(ax))
 
 
+@pytest.mark.parametrize("form", [np.asarray, pd.DataFrame, np.ndarray.tolist])
+def test_a_sampled_row_has_the_colour_of_its_predicted_class(rng, form):
+    x = rng.normal(size=25_000) + 20 * (rng.random(25_000) < 0.3)
+    X = form(np.column_stack([x, 0 * x]))
+    model = SuperClasses(2, som=SOM((1, 4))).fit(X)
+    dots = draw(plot.pca_plane, model, X).collections[0]
+    expected = to_rgba_array(plot.class_colors(2))[1 * (dots.get_offsets()[:, 0] > 0.5)]
+    assert_allclose(dots.get_facecolors()[:, :3], expected[:, :3])
+
+
 def test_a_cosine_map_is_drawn_over_directions(rng):
     X = 100 * rng.normal(size=(50, 2))
     X[0] = 0
@@ -297,9 +344,10 @@ def test_anomalies_are_drawn_where_they_lie(topology):
     assert faults(ax) == []
 
 
-def test_a_large_map_takes_few_artists(rng):
+@pytest.mark.parametrize("side", [20, 50])
+def test_a_large_map_takes_few_artists(rng, side):
     X = rng.normal(size=(10_000, 3))
-    som = SOM.from_prototypes(X[:2500], (50, 50), topology="hexagonal")
+    som = SOM.from_prototypes(X[: side**2], (side, side), topology="hexagonal")
     for ax in (
         draw(plot.counts, som, X),
         draw(plot.profiles, som, X, show="intervals"),

@@ -37,6 +37,23 @@ def interval_words(groups: MicroClasses) -> str:
     return f"the middle {1 - 2 * groups.quantile:.0%} of the rows"
 
 
+def follows_band(groups: MicroClasses, column: Column) -> bool:
+    """Whether a star's line takes the middle of its band, in place of the mean.
+
+    A variable is transformed because a few high values rule its raw mean, which then
+    lies far from the bulk of the rows. Only their whole range is sure to hold it.
+    """
+    return column.transformation is not None and groups.quantile > 0
+
+
+def line_words(groups: MicroClasses, columns: list[Column]) -> str:
+    """Return what a star's line goes through."""
+    kinds = {follows_band(groups, c) for c in columns if c.level is None}
+    if len(kinds) == 2:
+        return "the mean or, for a transformed variable, the middle of the band"
+    return "the middle of the band" if True in kinds else "the mean"
+
+
 def agreement_words(model: SuperClasses) -> str:
     whole = "rows" if model.sample_weight_ is None else "rows' weight"
     return f"{percent(model.rule_agreement_)} of the {whole}"

@@ -7,7 +7,6 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import Normalize
-from matplotlib.patheffects import withStroke
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
@@ -104,11 +103,11 @@ def draw_borders(ax: Axes, model: Map, color: str = INK, line: float = 1.3) -> N
     edges = flat_edges(grid)
     first, second = model.unit_labels_[edges.T]
     sides = shared_sides(grid, edges[first != second])
-    borders = LineCollection(sides, colors=color, linewidths=line, capstyle="round")  # type: ignore[arg-type]
-    if color != INK:  # A dark edge keeps a light line in sight on light cells.
-        edge = withStroke(linewidth=line + 0.8, foreground=MUTED)
-        borders.set_path_effects([edge])
-    ax.add_collection(borders, autolim=False)
+    # A dark edge keeps a light line in sight on light cells.
+    layers = [(INK, line)] if color == INK else [(MUTED, line + 0.8), (color, line)]
+    for ink, width in layers:
+        borders = LineCollection(list(sides), colors=ink, lw=width, capstyle="round")
+        ax.add_collection(borders, autolim=False)
 
 
 def number_classes(ax: Axes, model: SuperClasses, cell: float) -> None:

@@ -1,7 +1,10 @@
 """How the classes differ, variable by variable."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -18,12 +21,14 @@ from protosom._presentation.columns import (
 from protosom._presentation.numbers import number
 from protosom._presentation.words import class_names, interval_words, scale_words
 from protosom._superclasses import SuperClasses
+from protosom._types import Doubles
 from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Targets
 from protosom.plot._colors import BLANK, INK, MUTED, class_colors, ink_on, palette
 from protosom.plot._text import BODY, SMALL, extent, widest, wrap
 
 MOST_ROWS = 150
+BAR = 0.75  # of a row's height
 MOST_DEVIATIONS = 2  # One small, extreme class would otherwise flatten the others.
 
 
@@ -102,18 +107,7 @@ def deviations(
         axes, scores, class_names(model), class_colors(len(classes)), strict=True
     ):
         canvas.frame(panel)
-        panel.barh(range(len(row)), row, 0.75, color=color)
-        for j in np.flatnonzero(np.abs(row) > reach).tolist():
-            x, ink = np.sign(row[j]) * reach / 2, ink_on(color)
-            panel.text(
-                x,
-                j,
-                number(round(row[j], 1)),
-                size=7,
-                color=ink,
-                ha="center",
-                va="center_baseline",
-            )
+        _draw_bars(panel, row, reach, color)
         panel.axvline(0, color=MUTED, lw=0.8)
         panel.set_xlim(-reach, reach)
         panel.xaxis.set_major_locator(MaxNLocator(4, symmetric=True, steps=[1, 2, 5]))
@@ -122,3 +116,14 @@ def deviations(
         canvas.name_rows(panel, names, shown=spec is None or spec.is_first_col())
         canvas.heading(panel, name, width=100, size=BODY)
     return canvas.caption(axes, ax, "Deviations from the overall mean", note)
+
+
+def _draw_bars(ax: Axes, scores: Doubles, reach: float, color: str) -> None:
+    """Draw a bar per score, as one artist, and write those that pass `reach`."""
+    x = np.outer(np.nan_to_num(scores), [0, 1, 1, 0])
+    y = np.arange(len(scores))[:, None] + BAR / 2 * np.array([-1, -1, 1, 1])
+    ax.add_collection(PolyCollection(list(np.dstack([x, y])), fc=color, lw=0))
+    style: dict[str, Any] = {"size": 7, "color": ink_on(color)}
+    for j in np.flatnonzero(np.abs(scores) > reach).tolist():
+        middle, text = np.sign(scores[j]) * reach / 2, number(round(scores[j], 1))
+        ax.text(middle, j, text, ha="center", va="center_baseline", **style)

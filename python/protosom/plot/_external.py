@@ -40,7 +40,7 @@ def external(
     if not _is_measure(values):
         return _draw_shares(model, values, column.name, ax)
     found = _summarise(model, values, model.labels_)
-    names = [class_names(model)[k] for k in found.classes]
+    names = np.take(class_names(model), found.classes).tolist()
     ax = canvas.single(ax, 380, 90 + 20 * len(names))
     canvas.frame(ax, column.label)
     draw_intervals(ax, found, Column(0, column.name))
@@ -135,7 +135,7 @@ def _draw_shares(
     height += 100 + canvas.key_height(model.n_classes_)
     ax = canvas.single(ax, BAR_LENGTH + widest(names, SMALL) + 30, height)
     canvas.frame(ax, "Share of the category in each class (%)")
-    colors = [class_colors(model.n_classes_)[k] for k in table.observed.index]
+    colors = np.take(class_colors(model.n_classes_), table.observed.index).tolist()
     _stack(ax, shares, residuals, colors)
     canvas.name_rows(ax, names)
     note = (

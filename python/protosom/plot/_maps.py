@@ -28,7 +28,7 @@ from protosom.plot import _cells as cells
 from protosom.plot._canvas import Target, Targets
 from protosom.plot._colors import ink_on, palette
 from protosom.plot._inputs import source_of
-from protosom.plot._text import BODY, extent, wrap, write
+from protosom.plot._text import BODY, Counts, extent, wrap
 
 
 def superclasses(model: SuperClasses, *, ax: Target = None) -> Axes:
@@ -79,11 +79,9 @@ def counts(model: Map, X: Table = None, *, ax: Target = None) -> Axes:
     shown = cells.shade(ax, model, np.where(found, found, np.nan), norm, "Blues")
     size = min(BODY, 0.8 * cell / extent("0" * len(str(found.max())), 1)[0], cell / 2.4)
     if size >= 5.5:
-        fills = shown.to_rgba(found)
-        for unit in np.flatnonzero(found):
-            x, y = grid.positions[unit]
-            ink = ink_on(tuple(fills[unit]))
-            write(ax, x, y, str(found[unit]), size / cell, color=ink)
+        used = found > 0
+        inks = [ink_on(tuple(fill)) for fill in shown.to_rgba(found[used])]
+        ax.add_artist(Counts(grid.positions[used], found[used], size / cell, inks))
     empty = grid.n_units - np.count_nonzero(found)
     note = f"Empty units, in grey: {empty:,} of {grid.n_units:,}." if empty else ""
     canvas.heading(ax, "Rows per unit", note + _borders(model))

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
+from sklearn.utils import _safe_indexing
 
 from protosom import _core
 from protosom._arguments import check_choice
@@ -91,17 +92,20 @@ class PrincipalPlane:
         return float(np.clip(width * up / (across or 1), 175, 0.9 * width))
 
     def classes(self, labels: ArrayLike | None) -> tuple[Indices, list[str]]:
+        """Return the class of each row that is shown, and the classes' names."""
+        rows = self.shown[0]
         if labels is not None:
-            return read_classes("labels", labels, self.n_rows)
+            codes, names = read_classes("labels", labels, self.n_rows)
+            return codes[rows], names
         if isinstance(self.model, SuperClasses):
-            return self.model.predict(self.X).astype(np.int64), class_names(self.model)
-        return np.full(self.n_rows, -1), []
+            table = self.X.to_pandas() if hasattr(self.X, "to_pandas") else self.X
+            codes = self.model.predict(_safe_indexing(table, rows)).astype(np.int64)
+            return codes, class_names(self.model)
+        return np.full(len(rows), -1), []
 
     def draw(self, ax: Axes, codes: Indices, count: int, stage: str | None) -> None:
-        rows, points = self.shown
         canvas.frame(ax, *self.names)
-        colors = palette(count, UNCLASSED)[codes[rows]]
-        canvas.dots(ax, points, colors)
+        canvas.dots(ax, self.shown[1], palette(count, UNCLASSED)[codes])
         ax.set_aspect("equal", adjustable="datalim")
         if stage is None:
             return

@@ -30,7 +30,7 @@ from protosom.plot import _cells as cells
 from protosom.plot._canvas import Target
 from protosom.plot._colors import FAINT, INK, MUTED, palette, tint
 from protosom.plot._inputs import source_of
-from protosom.plot._text import SMALL, extent, wrap, write
+from protosom.plot._text import SMALL, Counts, extent, wrap
 
 _TITLES = {
     "means": "Mean profile of each unit",
@@ -81,8 +81,7 @@ def profiles(
         note = f"Figures count the rows. {note}"
         size = min(SMALL / cell, 0.22)
         places = grid.positions[groups.classes] - [0, 0.33]
-        for (x, y), count in zip(places, groups.counts, strict=True):
-            write(ax, x, y, str(count), size, color=INK)
+        ax.add_artist(Counts(places, groups.counts, size, [INK] * len(groups)))
     canvas.heading(ax, _TITLES[show], note + ".")
     return ax
 

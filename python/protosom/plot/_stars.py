@@ -19,7 +19,13 @@ from protosom._presentation.columns import (
     most_discriminant,
 )
 from protosom._presentation.numbers import number
-from protosom._presentation.words import class_names, interval_words, scale_words
+from protosom._presentation.words import (
+    class_names,
+    follows_band,
+    interval_words,
+    line_words,
+    scale_words,
+)
 from protosom._superclasses import SuperClasses
 from protosom._types import Doubles
 from protosom.plot import _canvas as canvas
@@ -83,15 +89,25 @@ class _Spoke:
 
     name: str
     scale: str
-    means: Doubles
+    centers: Doubles  # what the line goes through
     ends: Doubles
     overall: float
     shares: Doubles | None = None  # of each category
 
 
-def _number_spoke(groups: MicroClasses, column: Column) -> _Spoke:
+def _centers(groups: MicroClasses, column: Column) -> tuple[Doubles, Doubles]:
+    """Return, in raw units, what each group's line goes through, and the dashes."""
     j = column.index
-    values = np.column_stack([groups.means[:, j], groups.intervals[:, j]])
+    if not follows_band(groups, column):
+        return groups.means[:, j], groups.overall_means[j]
+    middles = column.forward(groups.intervals[:, j]).mean(axis=1)
+    overall = np.average(np.nan_to_num(middles), weights=groups.observed[:, j])
+    return column.inverse(middles), column.inverse(overall)
+
+
+def _number_spoke(groups: MicroClasses, column: Column) -> _Spoke:
+    centers, overall = _centers(groups, column)
+    values = np.column_stack([centers, groups.intervals[:, column.index]])
     low, high = np.nanmin(values), np.nanmax(values)
     start, end = column.forward(np.array([low, high]))
 
@@ -101,8 +117,10 @@ def _number_spoke(groups: MicroClasses, column: Column) -> _Spoke:
         return np.asarray((column.forward(raw) - start) / (end - start))
 
     scale = f"{number(low, high - low)} to {number(high, high - low)} {column.unit}"
-    places, overall = place(values), float(place(groups.overall_means[j]))
-    return _Spoke(column.name, scale, places[:, 0], places[:, 1:], overall)
+    places = place(values)
+    return _Spoke(
+        column.name, scale, places[:, 0], places[:, 1:], float(place(overall))
+    )
 
 
 def _category_spoke(groups: MicroClasses, columns: list[Column]) -> _Spoke:
@@ -148,11 +166,12 @@ class _Stars:
         ]
         self.rim = Rim([(spoke.name, spoke.scale) for spoke in self.spokes])
         self.legend = (
-            f"Line: the mean. Band: {interval_words(self.groups)}. "
+            f"Line: {line_words(self.groups, columns)}. "
+            f"Band: {interval_words(self.groups)}. "
             "Dashes: all rows. Scales run outward." + scale_words(columns)
         )
         if not micro and any(
-            (spoke.means > spoke.ends[:, 1] + 0.1).any() for spoke in self.spokes
+            (spoke.centers > spoke.ends[:, 1] + 0.1).any() for spoke in self.spokes
         ):
             self.legend += " A mean beyond its band comes from a few high values."
         if any(spoke.shares is not None for spoke in self.spokes):
@@ -204,11 +223,11 @@ class _Stars:
             ax.add_collection(PolyCollection(list(pieces), fc=color, lw=0, alpha=0.3))
         spans = list(np.stack([lows, highs], axis=1))
         ax.add_collection(LineCollection(spans, colors=color, lw=2.5, alpha=0.6))
-        means = _closed(self._points([spoke.means[row] for spoke in self.spokes]))
+        centers = _closed(self._points([spoke.centers[row] for spoke in self.spokes]))
         line = 1.6 if len(self.spokes) >= 3 else 0
         color = darken(color)
         ax.plot(
-            *means.T, "o-", color=color, lw=line, ms=3.5, mec=INK, mew=0.5, zorder=4
+            *centers.T, "o-", color=color, lw=line, ms=3.5, mec=INK, mew=0.5, zorder=4
         )
 
     def _draw_bars(self, ax: Axes, row: int, color: str) -> None:

@@ -1,9 +1,11 @@
 """Text that is never read as TeX, and whose size is known before it is drawn."""
 
 import textwrap
-from functools import lru_cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from typing import Any
 
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.font_manager import FontProperties
@@ -11,6 +13,7 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox
 
+from protosom._types import Doubles, Indices
 from protosom.plot._colors import INK
 
 # Sizes and lengths are in points.
@@ -68,6 +71,12 @@ def _break(text: str, length: int) -> list[str]:
     return [line.replace("\t", "") for line in lines]
 
 
+def _in_points(size: float, artist: Artist) -> float:
+    """Return the font size that spans `size` units of x, as the artist now lies."""
+    (left, _), (right, _) = artist.get_transform().transform([(0, 0), (1, 0)])
+    return float(max(size * abs(right - left) * 72 / artist.figure.dpi, 1))
+
+
 class ScaledText(Text):
     """Text whose size is in units of x, so that it grows and shrinks with its axes.
 
@@ -79,9 +88,7 @@ class ScaledText(Text):
         self._size = size
 
     def _rescale(self) -> None:
-        (left, _), (right, _) = self.get_transform().transform([(0, 0), (1, 0)])
-        points = abs(right - left) * 72 / self.figure.dpi
-        self.set_fontsize(max(self._size * points, 1))
+        self.set_fontsize(_in_points(self._size, self))
 
     def get_window_extent(self, *args: Any, **options: Any) -> Bbox:
         self._rescale()
@@ -90,6 +97,41 @@ class ScaledText(Text):
     def draw(self, renderer: RendererBase) -> None:
         self._rescale()
         super().draw(renderer)
+
+
+class Counts(Artist):
+    """Whole numbers, each centred on its place, with `size` in units of x.
+
+    A map has hundreds, and laying out a `Text` for each would be most of the work.
+    """
+
+    zorder = Text.zorder
+
+    def __init__(
+        self, places: Doubles, counts: Indices, size: float, colors: Sequence[str]
+    ) -> None:
+        super().__init__()
+        self.places, self.counts, self.colors = places, counts, colors
+        self._size, self._font = size, FontProperties()
+        self.set_in_layout(False)
+
+    def draw(self, renderer: RendererBase) -> None:
+        if not self.get_visible():
+            return
+        font, pen = self._font.copy(), renderer.new_gc()
+        font.set_size(_in_points(self._size, self))
+        measure = cache(
+            lambda text: renderer.get_text_width_height_descent(text, font, False)[0]
+        )
+        height = renderer.get_text_width_height_descent("0", font, False)[1]
+        centers = self.get_transform().transform(self.places)
+        for (x, y), count, color in zip(centers, self.counts, self.colors, strict=True):
+            text, base = str(count), y - height / 2
+            if renderer.flipy():
+                base = renderer.get_canvas_width_height()[1] - base
+            pen.set_foreground(color)
+            renderer.draw_text(pen, x - measure(text) / 2, base, text, font, 0)
+        pen.restore()
 
 
 def write(
