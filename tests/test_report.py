@@ -222,3 +222,12 @@ def test_weighted_agreement_is_called_a_share_of_the_weight(tmp_path, diet):
     assert said in html.unescape((tmp_path / "page.html").read_text("utf-8"))
     drawn = plot.tree(model, ax=Figure()).texts
     assert any(said in " ".join(text.get_text().split()) for text in drawn)
+
+
+def test_a_large_maps_measures_are_those_of_assess_and_admit_their_sample(rng, write):
+    X = rng.normal(size=(300, 2))
+    model = SuperClasses(2, som=SOM((64, 64), n_epochs=2)).fit(X)
+    text, found = words(write(model, X, n_bootstrap=0)), quality.assess(model, X)
+    assert found.verdict in text
+    assert f"Continuity {found.continuity:.1%}" in text
+    assert text.count(f"(from a sample of {found.sampled['continuity']})") == 2

@@ -6,20 +6,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from protosom import plot, quality
+from protosom import plot
 from protosom._arguments import check_integer
 from protosom._config import __version__
 from protosom._output import whole_file
-from protosom._presentation.columns import Column, Units
-from protosom._presentation.words import MOST_LEAVES, class_shares, interval_words
+from protosom._presentation.columns import Column, Units, columns_of
+from protosom._presentation.words import (
+    MOST_LEAVES,
+    class_shares,
+    interval_words,
+    line_words,
+)
 from protosom._report import profiles
 from protosom._report.pictures import Picture, bare_star, class_map, picture
 from protosom._report.rendering import render
 from protosom._report.settings import settings_of
-from protosom._robustness import Robustness, robustness
+from protosom._robustness import Robustness
+from protosom._robustness.bootstrap import bootstrap, resampler_of
+from protosom._source import require_in_memory
 from protosom._superclasses import SuperClasses
 from protosom._superclasses.summary import caveat
-from protosom._types import Table
+from protosom._types import Floats, Table
+from protosom.quality._assessment import diagnose
+from protosom.quality._inspection import Inspection
 
 MOST_STARS = 24
 MOST_EXTERNAL = 12
@@ -46,12 +55,13 @@ def write_report(
         raise TypeError(f"title must be text or None, got {title!r:.80}")
     if n_bootstrap is not None and check_integer("n_bootstrap", n_bootstrap, 0) == 1:
         raise ValueError("n_bootstrap must be 0 or at least 2, got 1")
-    model._recall(X, "report")
+    require_in_memory(X)
+    table = model._recall(X, "report").table
     columns = profiles.ranked_columns(model, units)
     with whole_file(path) as file:  # First, so that a bad path fails before the work.
         externals = _externals(model, external, units)
-        assessment = quality.assess(model, X, model.sample_weight_)
-        bootstrap = _bootstrap(model, X, n_bootstrap)
+        assessment = _assessment(model, X)
+        stability = _robustness(model, table, n_bootstrap)
         page = render(
             "report.html",
             model=model,
@@ -59,16 +69,25 @@ def write_report(
             units=units or {},
             version=__version__,
             caveat=caveat(model),
-            classes=_classes(model, columns, units, bootstrap),
+            classes=_classes(model, columns, units, stability),
             band=interval_words(model.super_classes_),
+            star_line=line_words(
+                model.super_classes_, columns_of(model, model.discriminant_variables_)
+            ),
             table=profiles.class_table(model, columns),
             externals=externals,
             assessment=assessment,
-            bootstrap=bootstrap,
+            bootstrap=stability,
             settings=settings_of(model),
             **_figures(model, columns, units),
         )
         file.write(page.encode())
+
+
+def _assessment(model: SuperClasses, X: Table) -> dict[str, Any]:
+    """Return the part of `quality.assess` that the page shows."""
+    inspection = Inspection(model, X, model.sample_weight_)
+    return diagnose(inspection) | inspection.order("trustworthiness", "continuity")
 
 
 def bootstrap_plan(n_rows: int, n_units: int, n_columns: int) -> tuple[int, int]:
@@ -79,24 +98,26 @@ def bootstrap_plan(n_rows: int, n_units: int, n_columns: int) -> tuple[int, int]
     return int(np.clip(n_samples, FEWEST_SAMPLES, MOST_SAMPLES)), max_rows
 
 
-def _bootstrap(
-    model: SuperClasses, X: Table, n_bootstrap: int | None
+def _robustness(
+    model: SuperClasses, table: Floats, n_bootstrap: int | None
 ) -> Robustness | None:
-    if n_bootstrap is not None:
-        return robustness(model, X, n_bootstrap) if n_bootstrap else None
-    n_bootstrap, max_rows = bootstrap_plan(
-        len(model.labels_), *model.som_.prototypes_.shape
+    if n_bootstrap == 0:
+        return None
+    som, max_rows = model.som_, None
+    if n_bootstrap is None:
+        n_bootstrap, max_rows = bootstrap_plan(len(table), *som.prototypes_.shape)
+    return bootstrap(
+        model, resampler_of(model, table, som.labels_, max_rows), n_bootstrap
     )
-    return robustness(model, X, n_bootstrap, max_rows=max_rows)
 
 
 def _classes(
     model: SuperClasses,
     columns: list[Column],
     units: Units,
-    bootstrap: Robustness | None,
+    found: Robustness | None,
 ) -> list[dict[str, Any]]:
-    stability = None if bootstrap is None else bootstrap.classes
+    stability = None if found is None else found.classes
     shares, colors = class_shares(model), plot.class_colors(model.n_classes_)
     return [
         {

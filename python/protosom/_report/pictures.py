@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib import style
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
@@ -36,12 +37,16 @@ def _blank() -> Iterator[Figure]:
     """Yield a figure that the user's own style does not reach."""
     with style.context(["default", _SVG]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does")
-        yield Figure(dpi=72)
+        yield FigureCanvasSVG(Figure(dpi=72)).figure
 
 
 def _export(figure: Figure) -> Picture:
     for cells in figure.findobj(PolyCollection):
         cells.set_rasterized(len(cells.get_paths()) > MOST_POLYGONS)
+    if engine := figure.get_layout_engine():
+        # Left to savefig, the layout would cost a whole trial drawing.
+        engine.execute(figure)
+        figure.set_layout_engine(None)
     text = StringIO()
     anonymous = dict.fromkeys(["Creator", "Date", "Format", "Type"])
     figure.savefig(text, format="svg", dpi=192, metadata=anonymous)

@@ -24,10 +24,10 @@ from protosom._robustness.resampling import Resampler
 from protosom._robustness.result import Robustness
 from protosom._som import SOM
 from protosom._superclasses import SuperClasses
-from protosom._types import Floats, RandomState, Table
+from protosom._types import Floats, Labels, RandomState, Table
 
 MOST_RESAMPLES = 10_000
-MOST_FOLLOWED = 10_000
+FOLLOWED, MOST_FOLLOWED = 500, 10_000
 
 
 def robustness(
@@ -39,7 +39,7 @@ def robustness(
     weight_kind: str | None = None,
     max_rows: int | None = None,
     radius: int = 1,
-    n_followed: int = 500,
+    n_followed: int = FOLLOWED,
     random_state: RandomState = 0,
 ) -> Robustness:
     """Fit the model again on bootstrap samples of `X`, and see what stays the same.
@@ -79,11 +79,29 @@ def robustness(
     if not isinstance(model, SOM | SuperClasses):
         raise TypeError(f"model must be a SOM or a SuperClasses, got {model!r:.80}")
     check_is_fitted(model)
+    if is_lazy(X):
+        raise TypeError("X is a Dask array, but the bootstrap needs it in memory")
+    if isinstance(model, SOM):
+        table, units = check_table(model, X, reset=False), model.predict(X)
+    else:
+        table, units = model._recall(X, "robustness").table, model.som_.labels_
+    resampler = resampler_of(model, table, units, max_rows, sample_weight, weight_kind)
+    return bootstrap(model, resampler, n_bootstrap, radius, n_followed, random_state)
+
+
+def bootstrap(
+    model: SOM | SuperClasses,
+    resampler: Resampler,
+    n_bootstrap: int,
+    radius: int = 1,
+    n_followed: int = FOLLOWED,
+    random_state: RandomState = 0,
+) -> Robustness:
+    """Do the work of `robustness`, on a table that is already read and checked."""
     n_bootstrap = check_integer("n_bootstrap", n_bootstrap, 2, MOST_RESAMPLES)
     radius = check_integer("radius", radius, 0)
     n_followed = check_integer("n_followed", n_followed, 2, MOST_FOLLOWED)
     random = np.random.default_rng(draw_seed(random_state))
-    resampler = _resampler(model, X, sample_weight, weight_kind, max_rows)
     present = resampler.present
     followed = random.choice(present, min(n_followed, len(present)), replace=False)
 
@@ -120,25 +138,22 @@ def robustness(
     )
 
 
-def _resampler(
+def resampler_of(
     model: SOM | SuperClasses,
-    X: Table,
-    sample_weight: ArrayLike | None,
-    weight_kind: str | None,
-    max_rows: int | None,
+    table: Floats,
+    units: Labels,
+    max_rows: int | None = None,
+    sample_weight: ArrayLike | None = None,
+    weight_kind: str | None = None,
 ) -> Resampler:
-    if is_lazy(X):
-        raise TypeError("X is a Dask array, but the bootstrap needs it in memory")
+    """Draw from the rows that have a unit, by default as the model weighed them."""
     if max_rows is not None:
         max_rows = check_integer("max_rows", max_rows)
     if weight_kind is None:
         weight_kind = getattr(model, "weight_kind", "sampling")
     repeats = check_choice("weight_kind", weight_kind, WEIGHT_KINDS) == "frequency"
-    if isinstance(model, SOM):
-        table, units = check_table(model, X, reset=False), model.predict(X)
-    else:
-        table, units = model._recall(X, "robustness").table, model.som_.labels_
-        sample_weight = model.sample_weight_ if sample_weight is None else sample_weight
+    if sample_weight is None and isinstance(model, SuperClasses):
+        sample_weight = model.sample_weight_
     given = check_weights(sample_weight, len(table))
     weights = np.where(np.asarray(units) >= 0, 1.0 if given is None else given, 0)
     if not weights.any():

@@ -130,20 +130,28 @@ def assess(
         max_samples=max_samples,
         random_state=random_state,
     )
-    usage, anomalies = inspection.usage, worth_reporting(inspection.suspects())
-    error = inspection.map.topographic_error(usage, True)
-    empty = float(np.mean(usage.shares == 0))
+    found = diagnose(inspection)
+    found.update(inspection.order(*_OF_ORDER))
     return Assessment(
-        quantization_error=usage.quantization_error,
-        topographic_error=error,
+        **found,
+        quantization_error=inspection.usage.quantization_error,
         kaski_lagus=inspection.kaski_lagus(),
         topographic_function=inspection.topographic_function(),
         betweenness_violations=inspection.betweenness_violations(),
         order_disagreement=inspection.order_disagreement(),
-        **inspection.order(*_OF_ORDER),
         twist=inspection.twist(),
-        empty_units=empty,
-        anomalies=anomalies,
-        verdict=_verdict.verdict(inspection.som.grid_, anomalies, error),
-        advice=_verdict.advice(inspection.som, anomalies, error, empty),
     )
+
+
+def diagnose(inspection: Inspection) -> dict[str, Any]:
+    """Return the verdict and what it rests on, as fields of an `Assessment`."""
+    usage, anomalies = inspection.usage, worth_reporting(inspection.suspects())
+    error = inspection.map.topographic_error(usage, True)
+    empty = float(np.mean(usage.shares == 0))
+    return {
+        "topographic_error": error,
+        "empty_units": empty,
+        "anomalies": anomalies,
+        "verdict": _verdict.verdict(inspection.som.grid_, anomalies, error),
+        "advice": _verdict.advice(inspection.som, anomalies, error, empty),
+    }
