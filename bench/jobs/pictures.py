@@ -1,6 +1,7 @@
 """Each plot, drawn and saved, and the report: a large model against a small one."""
 
 from functools import partial
+from inspect import signature
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,29 +16,6 @@ from protosom import plot
 
 SMALL, LARGE = (100, 8, 5), (500_000, 200, 50)  # Rows, columns, side.
 LEAVES = (100, 20_000)
-PLOTS = {
-    "anomalies": ["X"],
-    "component_planes": ["variables"],
-    "correlation_circle": ["X"],
-    "counts": [],
-    "dendrogram": [],
-    "deviations": [],
-    "external": ["category"],
-    "external_map": ["number"],
-    "inertia_curve": [],
-    "intervals": [],
-    "pca_plane": ["X"],
-    "profiles": [],
-    "superclasses": [],
-    "training_curves": [],
-    "tree": [],
-    "u_matrix": [],
-    "unfolding": ["X"],
-    "zoom_star": ["k"],
-    "zoom_stars": [],
-    "rbf_fit": ["X", "number"],
-    "rbf_path": [],
-}
 
 
 def saved(draw, *arguments):
@@ -56,20 +34,21 @@ def calls(n, p, side, page):
     som = ps.SOM((side, side), n_epochs=2)
     model = ps.SuperClasses(5, method="ward", som=som).fit(X)
     network = ps.RBFRegressor(20).fit(X[:2000], X[:2000, 0])
-    given = {"X": X, "number": X[:, 0], "category": X[:, :4].argmax(axis=1), "k": 0}
-    given["variables"] = model.discriminant_variables_
-    found = {
-        name: partial(
-            saved,
-            getattr(plot, name),
-            network if name.startswith("rbf") else model,
-            *map(given.get, needs),
-        )
-        for name, needs in PLOTS.items()
-    }
+    category = X[:, :4].argmax(axis=1)
+    given = {"X": X, "y": X[:, 0], "external": category, "k": 0}
+    found = {}
+    for name in sorted(set(plot.__all__) - {"class_colors"}):
+        draw = getattr(plot, name)
+        given["model"] = network if name.startswith("rbf") else model
+        parameters = signature(draw).parameters.values()
+        needed = [given[each.name] for each in parameters if each.default is each.empty]
+        if name == "component_planes":  # A panel for every variable would be refused.
+            needed.append(model.discriminant_variables_)
+        found[name] = partial(saved, draw, *needed)
     return found | {
+        "external_map of a number": partial(saved, plot.external_map, model, X[:, 0]),
         "notebook view": model._repr_html_,
-        "report": partial(model.report, page, X, given["category"]),
+        "report": partial(model.report, page, X, category),
         "report, no bootstrap": partial(model.report, page, X, n_bootstrap=0),
     }
 
