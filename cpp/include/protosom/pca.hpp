@@ -16,7 +16,8 @@ struct PrincipalPlane {
 /// The first two components of a weighted PCA. A gap counts as its column's mean.
 ///
 /// Up to 256 columns this decomposes the covariance matrix. Wider tables take at most 48 Lanczos
-/// steps over the rows, which leaves nearly tied axes mixed but needs only O(d) memory.
+/// steps over the rows, on two vectors at a time, which leaves nearly tied axes mixed but needs
+/// only O(d) memory.
 [[nodiscard]] PrincipalPlane principal_plane(const Rows& rows, const Context& context = {});
 
 }  // namespace protosom

@@ -2,6 +2,7 @@
 
 #include <Eigen/Eigenvalues>
 
+#include "simd/products.hpp"
 #include "support/random.hpp"
 
 namespace protosom {
@@ -9,8 +10,6 @@ namespace {
 
 using RowMajor = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 using Solver = Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd>;
-
-constexpr double kConverged = 1e-10;
 
 // From Eigen's order: increasing values, a vector per column.
 Eigenpairs in_decreasing_order(const Eigen::VectorXd& values, const Eigen::MatrixXd& vectors) {
@@ -29,6 +28,60 @@ Eigenpairs in_decreasing_order(const Eigen::VectorXd& values, const Eigen::Matri
   return pairs;
 }
 
+// An orthonormal basis that grows, and the operator as that basis sees it.
+class Krylov {
+ public:
+  Krylov(Index size, Index most_vectors)
+      : basis_(size, most_vectors), projected_(Eigen::MatrixXd::Zero(most_vectors, most_vectors)) {}
+
+  // Appends what is new in each column. Where nothing is, a random direction stands in.
+  const double* extend(const Eigen::MatrixXd& vectors) {
+    for (Index c = 0; c < vectors.cols(); ++c, ++n_) {
+      Eigen::VectorXd vector = vectors.col(c);
+      if (c > 0) remove_known(vector.data());
+      if (vector.stableNorm() <= kLeastResidual * projected_.diagonal().maxCoeff()) {
+        for (double& entry : vector) entry = random_.uniform() - 0.5;
+        remove_known(vector.data());
+      }
+      basis_.col(n_) = vector.stableNormalized();
+    }
+    return basis_.col(n_ - vectors.cols()).data();
+  }
+
+  // Records the products of the newest vectors, and leaves of them what the basis lacks.
+  void project(Eigen::MatrixXd& products) {
+    for (Index c = 0; c < products.cols(); ++c)
+      projected_.row(n_ - products.cols() + c).head(n_) = remove_known(products.col(c).data());
+  }
+
+  [[nodiscard]] Solver solve() const {
+    return Solver(Eigen::MatrixXd(projected_.topLeftCorner(n_, n_)));
+  }
+  [[nodiscard]] Eigen::MatrixXd combine(const Eigen::MatrixXd& shares) const {
+    return basis_.leftCols(n_).lazyProduct(shares);
+  }
+
+ private:
+  // Gram-Schmidt, twice over. Returns the shares that it took out.
+  Eigen::VectorXd remove_known(double* vector) const {
+    const auto& kernels = simd::kernels<simd::ProductKernels>();
+    const Index size = basis_.rows();
+    Eigen::VectorXd shares = Eigen::VectorXd::Zero(n_);
+    Eigen::VectorXd steps(n_);
+    for (int pass = 0; pass < 2; ++pass) {
+      for (Index b = 0; b < n_; ++b) steps[b] = -kernels.dot(basis_.col(b).data(), vector, size);
+      kernels.add_product(1, size, n_, {steps.data(), 0, 1}, basis_.data(), size, vector, 0);
+      shares -= steps;
+    }
+    return shares;
+  }
+
+  Eigen::MatrixXd basis_;
+  Eigen::MatrixXd projected_;  // Its lower triangle.
+  Index n_ = 0;
+  Random random_{0};
+};
+
 }  // namespace
 
 Eigenpairs eigenpairs(MatrixView symmetric) {
@@ -37,39 +90,27 @@ Eigenpairs eigenpairs(MatrixView symmetric) {
   return in_decreasing_order(solver.eigenvalues(), solver.eigenvectors());
 }
 
-Eigenpairs leading_eigenpairs(Index size, Index most_steps,
-                              const std::function<std::vector<double>(const double*)>& multiply) {
-  most_steps = std::min(most_steps, size);
-  Eigen::MatrixXd basis(size, most_steps);
-  Eigen::MatrixXd projected = Eigen::MatrixXd::Zero(most_steps, most_steps);
-  const auto orthogonalise = [&](Eigen::VectorXd& vector, Index n_known) {
-    for (int pass = 0; pass < 2; ++pass)
-      for (Index b = 0; b < n_known; ++b) vector -= basis.col(b).dot(vector) * basis.col(b);
-  };
-  Random random(0);
-  Eigen::VectorXd next(size);
-  bool exhausted = true;  // The operator leads nowhere new: go on from a random direction.
+Eigenpairs leading_eigenpairs(Index size, Index most_steps, const Multiply& multiply, Index count,
+                              double tolerance) {
+  most_steps = std::min(most_steps, size / count);
+  Krylov krylov(size, most_steps * count);
+  Eigen::MatrixXd unexplained = Eigen::MatrixXd::Zero(size, count);
+  for (Index step = 1, next_look = 1;; ++step) {
+    const std::vector<double> products = multiply(krylov.extend(unexplained));
+    std::copy(products.begin(), products.end(), unexplained.data());
+    krylov.project(unexplained);
+    if (step < std::min(next_look, most_steps)) continue;
+    next_look = step + 1 + step / 8;  // A look costs the cube of the steps so far.
 
-  for (Index n = 1;; ++n) {
-    if (exhausted) {
-      for (double& entry : next) entry = random.uniform() - 0.5;
-      orthogonalise(next, n - 1);
-    }
-    basis.col(n - 1) = next.stableNormalized();
-    const std::vector<double> product = multiply(basis.col(n - 1).data());
-    next = Eigen::Map<const Eigen::VectorXd>(product.data(), size);
-    for (Index b = 0; b < n; ++b) projected(n - 1, b) = basis.col(b).dot(next);
-    orthogonalise(next, n);
-
-    const Solver solver(Eigen::MatrixXd(projected.topLeftCorner(n, n)));
-    const double negligible = kConverged * solver.eigenvalues()[n - 1];
-    exhausted = next.stableNorm() <= negligible;
-    if (n < 2) continue;
-    const auto leading = solver.eigenvectors().rightCols(2);
-    const double residual = next.stableNorm() * leading.row(n - 1).cwiseAbs().maxCoeff();
-    if (n == most_steps || residual <= negligible)
-      return in_decreasing_order(solver.eigenvalues().tail(2),
-                                 basis.leftCols(n).lazyProduct(leading));
+    const Solver solver = krylov.solve();
+    const Eigen::VectorXd values = solver.eigenvalues().tail(count);
+    const Eigen::MatrixXd shares = solver.eigenvectors().rightCols(count);
+    const Eigen::MatrixXd residuals = unexplained.lazyProduct(shares.bottomRows(count));
+    bool converged = true;
+    for (Index e = 0; e < count; ++e)
+      converged &= residuals.col(e).stableNorm() <=
+                   std::max(tolerance * values[e], kLeastResidual * values[count - 1]);
+    if (converged || step == most_steps) return in_decreasing_order(values, krylov.combine(shares));
   }
 }
 

@@ -13,10 +13,16 @@ struct Eigenpairs {
 /// All the eigenpairs of a symmetric matrix, of which only the lower triangle is read.
 [[nodiscard]] Eigenpairs eigenpairs(MatrixView symmetric);
 
-/// The two leading eigenpairs of a positive semi-definite operator on vectors of `size` >= 2, by
-/// Lanczos iteration. It ends when they have converged or after `most_steps` >= 2 products.
-[[nodiscard]] Eigenpairs leading_eigenpairs(
-    Index size, Index most_steps,
-    const std::function<std::vector<double>(const double*)>& multiply);
+/// Multiplies vectors, which lie end to end, by a positive semi-definite matrix.
+using Multiply = std::function<std::vector<double>(const double*)>;
+
+/// A residual below this share of the first eigenvalue is as good as none.
+inline constexpr double kLeastResidual = 1e-10;
+
+/// The `count` <= `size` leading eigenpairs, by Lanczos iteration on `count` vectors at a time: one
+/// alone would see tied eigenvalues as one. It ends after `most_steps` calls, or once each pair's
+/// residual is within `tolerance` of its value.
+[[nodiscard]] Eigenpairs leading_eigenpairs(Index size, Index most_steps, const Multiply& multiply,
+                                            Index count = 1, double tolerance = kLeastResidual);
 
 }  // namespace protosom

@@ -7,75 +7,103 @@
 #include "quantize/row_reader.hpp"
 #include "simd/products.hpp"
 #include "support/check.hpp"
+#include "support/spares.hpp"
 
 namespace protosom {
 namespace {
 
-constexpr Index kWidestDecomposed = 256;
-constexpr Index kMostLanczosSteps = 48;
+constexpr Index kWidestCovariance = 256;
 constexpr double kRoundingOnly = 1e-12;  // A share of the first variance that means "none".
 
-// Folds body(deviations, count, sums) over blocks of sqrt(w / total weight) (x - mean), gaps at 0.
-template <class Body>
-std::vector<double> fold_deviations(const Rows& rows, const std::vector<double>& mean, Index n_sums,
-                                    double cycles_per_row, const Context& context, Body body) {
-  const Index width = rows.width;
-  double total = 0;
-  for (Index i = 0; i < rows.count; ++i) total += rows.weight(i);
-  const double equal_share = std::sqrt(1 / total);
+struct Effort {
+  Index widest_decomposed;  // Wider tables take Lanczos steps.
+  Index most_steps;
+  double tolerance;
+};
+constexpr Effort kThorough{kWidestCovariance, 48, kLeastResidual};
+constexpr Effort kRough{64, 8, 1e-2};
 
-  return fold_chunks(
-             context, Chunks(rows.count, cycles_per_row, 4 * kBlockRows),
-             [&] { return Sums(n_sums); },
-             [&] { return std::pair(RowReader(rows), Buffer<double>(kBlockRows * width)); },
-             [&](Span span, std::pair<RowReader, Buffer<double>>& scratch, Sums& part) {
-               double* deviations = scratch.second.data();
-               scratch.first.for_blocks(span, [&](const Block& block, Index first) {
-                 for (Index i = 0; i < block.count; ++i) {
-                   const double share =
-                       rows.weights ? std::sqrt(rows.weights[first + i] / total) : equal_share;
-                   for (Index j = 0; j < width; ++j)
-                     deviations[i * width + j] = share * (block.values[i * width + j] - mean[j]);
-                 }
-                 if (block.has_gaps)
-                   std::replace_if(
-                       deviations, deviations + block.count * width,
-                       [](double x) { return std::isnan(x); }, 0.0);
-                 body(deviations, block.count, part.values.data());
-               });
-             })
-      .values;
-}
+// Passes over the rows, each of which comes with its share of the total weight.
+class Passes {
+ public:
+  Passes(const Rows& rows, const Context& context) : rows_(rows), context_(context) {
+    for (Index i = 0; i < rows.count; ++i) total_ += rows.weight(i);
+  }
 
-Eigenpairs decompose_covariance(const Rows& rows, const std::vector<double>& mean,
-                                const Context& context) {
-  constexpr Index strip = 32;
-  const Index width = rows.width;
-  const auto add_product = simd::kernels<simd::ProductKernels>().add_product;
-  const auto covariance = fold_deviations(
-      rows, mean, width * width, static_cast<double>(width) * (3 + width / 12.0), context,
-      [&](const double* deviations, Index count, double* sums) {
-        for (Index j = 0; j < width; j += strip)  // Strips that cover the lower triangle.
-          add_product(width - j, std::min(strip, width - j), count, {deviations + j, 1, width},
-                      deviations + j, width, sums + j * width + j, width);
+  // Folds body(block, shares, scratch, sums).
+  template <class Body>
+  std::vector<double> fold(Index n_sums, Index scratch_size, double cycles_per_row, Body body) {
+    using Scratch = std::pair<Spares<RowReader>::Loan, Buffer<double>>;
+    const auto add_span = [&](Span span, Scratch& scratch, Sums& part) {
+      scratch.first->for_blocks(span, [&](const Block& block, Index first) {
+        double shares[kBlockRows];
+        for (Index i = 0; i < block.count; ++i) shares[i] = rows_.weight(first + i) / total_;
+        body(block, shares, scratch.second.data(), part.values.data());
       });
-  return eigenpairs({covariance.data(), width, width});
+    };
+    return fold_chunks(
+               context_, Chunks(rows_.count, cycles_per_row, 4 * kBlockRows),
+               [&] { return Sums(n_sums); },
+               [&] { return Scratch(readers_.borrow(rows_), scratch_size); }, add_span)
+        .values;
+  }
+
+ private:
+  const Rows& rows_;
+  const Context& context_;
+  double total_ = 0;
+  Spares<RowReader> readers_;
+};
+
+std::vector<double> covariance_of(Passes& passes, const std::vector<double>& mean) {
+  const auto width = static_cast<Index>(mean.size());
+  const auto add_gram = simd::kernels<simd::ProductKernels>().add_gram;
+  std::vector<double> covariance = passes.fold(
+      width * width, kBlockRows * width, static_cast<double>(width) * (3 + width / 12.0),
+      [&](const Block& block, const double* shares, double* deviations, double* sums) {
+        for (Index i = 0; i < block.count; ++i) {
+          const double root = std::sqrt(shares[i]);
+          for (Index j = 0; j < width; ++j)
+            deviations[i * width + j] = root * (block.values[i * width + j] - mean[j]);
+        }
+        if (block.has_gaps)
+          std::replace_if(
+              deviations, deviations + block.count * width, [](double x) { return std::isnan(x); },
+              0.0);
+        add_gram(width, block.count, deviations, width, sums, width);
+      });
+  for (Index i = 0; i < width; ++i)
+    for (Index j = 0; j < i; ++j) covariance[i * width + j] = covariance[j * width + i];
+  return covariance;
 }
 
-Eigenpairs iterate_on_rows(const Rows& rows, const std::vector<double>& mean,
-                           const Context& context) {
+Eigenpairs decompose(MatrixView covariance, const Effort& effort) {
+  const Index width = covariance.cols;
+  if (width <= effort.widest_decomposed) return eigenpairs(covariance);
+  const auto multiply = [&](const double* vectors) {
+    std::vector<double> products(2 * width);
+    simd::kernels<simd::ProductKernels>().add_product(
+        2, width, width, {vectors, width, 1}, covariance.data, width, products.data(), width);
+    return products;
+  };
+  return leading_eigenpairs(width, effort.most_steps, multiply, 2, effort.tolerance);
+}
+
+Eigenpairs find_axes(const Rows& rows, const std::vector<double>& mean, const Effort& effort,
+                     const Context& context) {
   const Index width = rows.width;
-  const auto& kernels = simd::kernels<simd::ProductKernels>();
-  return leading_eigenpairs(width, kMostLanczosSteps, [&](const double* vector) {
-    return fold_deviations(rows, mean, width, 2.0 * width, context,
-                           [&](const double* deviations, Index count, double* sums) {
-                             double scores[kBlockRows];
-                             for (Index i = 0; i < count; ++i)
-                               scores[i] = kernels.dot(deviations + i * width, vector, width);
-                             kernels.add_product(1, width, count, {scores, 0, 1}, deviations, width,
-                                                 sums, width);
-                           });
-  });
+  Passes passes(rows, context);
+  if (width <= kWidestCovariance)
+    return decompose({covariance_of(passes, mean).data(), width, width}, effort);
+  const auto add = simd::kernels<simd::ProductKernels>().add_covariance_times;
+  const auto multiply = [&](const double* vectors) {
+    return passes.fold(
+        2 * width, 0, 2.0 * width,
+        [&](const Block& block, const double* shares, double* /*scratch*/, double* sums) {
+          add(block.values, block.count, width, mean.data(), shares, vectors, sums);
+        });
+  };
+  return leading_eigenpairs(width, effort.most_steps, multiply, 2, effort.tolerance);
 }
 
 PrincipalPlane plane_of(const Eigenpairs& pairs, const std::vector<double>& mean) {
@@ -92,23 +120,23 @@ PrincipalPlane plane_of(const Eigenpairs& pairs, const std::vector<double>& mean
 }  // namespace
 
 PrincipalPlane principal_plane(const Rows& rows, const Columns& columns, const Context& context) {
-  const auto solve = rows.width <= kWidestDecomposed ? decompose_covariance : iterate_on_rows;
-  return plane_of(solve(rows, columns.means, context), columns.means);
+  return plane_of(find_axes(rows, columns.means, kRough, context), columns.means);
 }
 
 PrincipalPlane principal_plane(const RemoteRows& rows, Metric metric, const Columns& columns,
                                const Context& context) {
   const Index width = rows.sample.width;
-  if (width > kWidestDecomposed)
+  if (width > kWidestCovariance)
     return principal_plane(as_compared(rows.sample, metric), columns, context);
   Totals totals = rows.total({false, true, true, {columns.means.data(), 1, width}}, metric);
   for (double& value : totals.scatter.values) value /= totals.weights[0];
-  return plane_of(eigenpairs({totals.scatter[0], width, width}), columns.means);
+  return plane_of(decompose({totals.scatter[0], width, width}, kRough), columns.means);
 }
 
 PrincipalPlane principal_plane(const Rows& rows, const Context& context) {
   require(rows.count_present() > 0, "there is no row of positive weight");
-  return principal_plane(rows, describe_columns(rows, context), context);
+  const std::vector<double> mean = describe_columns(rows, context).means;
+  return plane_of(find_axes(rows, mean, kThorough, context), mean);
 }
 
 }  // namespace protosom

@@ -4,7 +4,8 @@
 
 namespace protosom {
 
-/// principal_plane() for a caller that has already described the columns.
+/// A plane that is good enough to start a map from. Up to 64 columns it is the exact one. Beyond,
+/// it takes at most 8 Lanczos steps, and stops once the residuals are within 1% of the variances.
 [[nodiscard]] PrincipalPlane principal_plane(const Rows& rows, const Columns& columns,
                                              const Context& context);
 

@@ -22,6 +22,10 @@ struct ProductKernels {
   /// the given strides. Some cells below the diagonal change too.
   void (*add_gram)(Index size, Index depth, const double* a, Index a_stride, double* c,
                    Index c_stride);
+  /// For two vectors v, end to end like their sums: sums += w (d . v) d over row-major rows, where
+  /// d is a row less the mean, or 0 where that is NaN.
+  void (*add_covariance_times)(const double* rows, Index n_rows, Index width, const double* mean,
+                               const double* weights, const double* vectors, double* sums);
 };
 
 }  // namespace protosom::simd

@@ -7,7 +7,7 @@ namespace {
 
 constexpr int kStep = kLanes<double>;
 constexpr int kTileRows = 4;
-constexpr int kTileVectors = kIsa == Isa::avx512 ? 4 : 2;
+constexpr int kTileVectors = kIsa == Isa::avx512 ? 4 : kIsa == Isa::avx2 ? 3 : 2;
 
 struct Operands {
   Index depth;
@@ -96,11 +96,61 @@ double dot(const double* a, const double* b, Index size) {
   return sum;
 }
 
+template <class V>
+V deviation(V value, V mean) {
+  return value == value ? value - mean : V{};  // NOLINT(misc-redundant-expression)
+}
+
+template <int n_rows>
+void add_covariance_tile(const double* rows, Index width, const double* mean, const double* weights,
+                         const double* vectors, double* sums) {
+  const Index whole = width / kStep * kStep;
+  Doubles dots[n_rows][2] = {};
+  for (Index j = 0; j < whole; j += kStep) {
+#pragma GCC unroll 4
+    for (int r = 0; r < n_rows; ++r) {
+      const Doubles d = deviation(load(rows + r * width + j), load(mean + j));
+      for (int v = 0; v < 2; ++v)
+        dots[r][v] = multiply_add(d, load(vectors + v * width + j), dots[r][v]);
+    }
+  }
+  double scores[n_rows][2];
+#pragma GCC unroll 4
+  for (int r = 0; r < n_rows; ++r) {
+    for (int v = 0; v < 2; ++v) {
+      double score = sum_lanes(dots[r][v]);
+      for (Index j = whole; j < width; ++j)
+        score += deviation(rows[r * width + j], mean[j]) * vectors[v * width + j];
+      scores[r][v] = weights[r] * score;
+      for (Index j = whole; j < width; ++j)
+        sums[v * width + j] += scores[r][v] * deviation(rows[r * width + j], mean[j]);
+    }
+  }
+  for (Index j = 0; j < whole; j += kStep) {
+    Doubles totals[2] = {load(sums + j), load(sums + width + j)};
+#pragma GCC unroll 4
+    for (int r = 0; r < n_rows; ++r) {
+      const Doubles d = deviation(load(rows + r * width + j), load(mean + j));
+      for (int v = 0; v < 2; ++v) totals[v] = multiply_add(d, splat(scores[r][v]), totals[v]);
+    }
+    for (int v = 0; v < 2; ++v) store(sums + v * width + j, totals[v]);
+  }
+}
+
+void add_covariance_times(const double* rows, Index n_rows, Index width, const double* mean,
+                          const double* weights, const double* vectors, double* sums) {
+  Index i = 0;
+  for (; i + kTileRows <= n_rows; i += kTileRows)
+    add_covariance_tile<kTileRows>(rows + i * width, width, mean, weights + i, vectors, sums);
+  for (; i < n_rows; ++i)
+    add_covariance_tile<1>(rows + i * width, width, mean, weights + i, vectors, sums);
+}
+
 }  // namespace
 
 template <>
 const ProductKernels& compiled_table<ProductKernels, kIsa>() {
-  static constexpr ProductKernels table{add_product, dot, add_gram};
+  static constexpr ProductKernels table{add_product, dot, add_gram, add_covariance_times};
   return table;
 }
 
