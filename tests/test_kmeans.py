@@ -9,6 +9,7 @@ import pytest
 import scipy.sparse
 import scipy.stats
 import sklearn.cluster
+from hard_tables import HARD
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -49,16 +50,6 @@ def test_matches_plain_lloyd(rng, n, p, k, dtype):
     X = groups(rng, n, p).astype(dtype)
     assert_is_lloyd(X, X[:k])
     assert_is_lloyd(np.asfortranarray(X), X[:k], 5, rng.exponential(size=n))
-
-
-HARD = {
-    "offset": lambda X: X + 1e7,
-    "huge": lambda X: X * 1e130,
-    "tiny": lambda X: X * 1e-130,
-    "unequal columns": lambda X: X * np.logspace(-6, 6, X.shape[1]),
-    "heavy tails": lambda X: np.sinh(2 * X),
-    "integers": lambda X: np.round(2 * X),
-}
 
 
 @pytest.mark.kernel
@@ -258,6 +249,15 @@ def test_a_stream_may_begin_with_equal_rows():
     for value in (1, 2, 3):
         model.partial_fit([[value]])
     assert sorted(model.cluster_centers_.ravel()) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("init", ["k-means++", "random", np.eye(4)])
+@pytest.mark.parametrize("n_threads", [1, 5])
+def test_the_first_bad_row_is_the_one_named(rng, init, n_threads):
+    X = rng.normal(size=(50_000, 4))
+    X[700:, 2] = np.nan
+    with pytest.raises(ValueError, match="row 700, column 2 is NaN"):
+        KMeans(4, init=init, n_threads=n_threads).fit(X)
 
 
 def test_columns_are_matched_and_reported_by_name(rng):

@@ -1,6 +1,7 @@
 import naive
 import numpy as np
 import pytest
+from hard_tables import HARDER
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -60,24 +61,9 @@ def sheet(rng, p, side=20):
     return np.column_stack([u, v]) / side @ rng.normal(size=(2, p))
 
 
-HARD = {
-    "plain": lambda X: X,
-    "offset": lambda X: X + 1e5,
-    "huge offset": lambda X: X + 1e13,
-    "huge": lambda X: X * 1e130,
-    "tiny": lambda X: X * 1e-110,
-    "squares underflow": lambda X: X * 1e-161,
-    "unequal columns": lambda X: X * np.logspace(-12, 12, X.shape[1]),
-    "one column in steps": lambda X: X + np.eye(X.shape[1])[0] * 1e9 * (X[:, :1] > 0),
-    "heavy tails": lambda X: np.sinh(4 * X),
-    "integers": lambda X: np.round(X),
-    "tenths": lambda X: np.round(X) / 10,
-}
-
-
 @pytest.mark.parametrize("metric", METRICS[::2])
 @pytest.mark.parametrize("p", [2, 13, 40])
-@pytest.mark.parametrize("distort", HARD.values(), ids=HARD)
+@pytest.mark.parametrize("distort", HARDER.values(), ids=HARDER)
 def test_hard_scales_and_ties(rng, distort, p, metric):
     X = distort(rng.normal(size=(200, p)))
     assert_exact(X, distort(sheet(rng, p)), metric)
@@ -107,7 +93,7 @@ def long_table(X):
     return np.tile(X, (-(-8192 // len(X)), 1))
 
 
-@pytest.mark.parametrize("distort", HARD.values(), ids=HARD)
+@pytest.mark.parametrize("distort", HARDER.values(), ids=HARDER)
 @pytest.mark.parametrize(("k", "p"), [(200, 7), (531, 24), (1500, 40)])
 def test_districts_of_prototypes(rng, distort, k, p):
     groups = 4 * rng.normal(size=(20, p))

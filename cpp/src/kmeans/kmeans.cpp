@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <stdexcept>
 
 #include "kmeans/partition.hpp"
 #include "kmeans/plus_plus.hpp"
@@ -40,6 +41,13 @@ void check(const Rows& rows, const KMeansOptions& options) {
     require(options.given.rows == options.n_clusters && options.given.cols == rows.width,
             "init must have shape (", options.n_clusters, ", ", rows.width, "), got (",
             options.given.rows, ", ", options.given.cols, ")");
+}
+
+void refuse_first_bad_row(const Rows& rows, const Context& context) {
+  for_chunks(
+      context, Chunks(rows.count, static_cast<double>(rows.width), kBlockRows),
+      [&] { return RowReader(rows); },
+      [](Span span, RowReader& reader) { reader.for_blocks(span, [](const Block&, Index) {}); });
 }
 
 Matrix first_centers(const Rows& rows, const KMeansOptions& options, Random& random,
@@ -84,7 +92,6 @@ KMeans lloyd(AnyPartition partition, Matrix centers, bool as_float, Index max_it
 template <class MakePartition, class Describe>
 KMeans best_of_starts(const Rows& rows, MakePartition make_partition, Describe describe,
                       const KMeansOptions& options, const Context& context) {
-  check(rows, options);
   const double least_move =
       options.tol > 0 ? options.tol * sum_of(describe().variances) / rows.width : 0;
   const Index n_starts = options.start == KMeansStart::given ? 1 : options.n_starts;
@@ -122,12 +129,19 @@ double update_kmeans(Matrix& centers, const Totals& totals, bool as_float) {
 }
 
 KMeans kmeans(const Rows& rows, const KMeansOptions& options, const Context& context) {
-  return best_of_starts(
-      rows, [&] { return Partition(rows, options.n_clusters, context); },
-      [&] { return describe_columns(rows, context); }, options, context);
+  check(rows, options);
+  try {
+    return best_of_starts(
+        rows, [&] { return Partition(rows, options.n_clusters, context); },
+        [&] { return describe_columns(rows, context); }, options, context);
+  } catch (const std::invalid_argument&) {
+    refuse_first_bad_row(rows, context);  // A start reads rows at random.
+    throw;
+  }
 }
 
 KMeans kmeans(const RemoteRows& rows, const KMeansOptions& options, const Context& context) {
+  check(rows.sample, options);
   const auto total = [&](const TotalsOptions& wanted) {
     return rows.total(wanted, Metric::euclidean);
   };

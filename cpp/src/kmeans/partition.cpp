@@ -59,9 +59,8 @@ struct Partition::Changes {
   }
 };
 
-template <class Reader>
 struct Partition::Scratch {
-  Reader reader;
+  Spares<RowPicker>::Loan picker;
   Searcher searcher;
   Leads leads;
   std::vector<Index> due;
@@ -76,7 +75,7 @@ Partition::Partition(const Rows& rows, Index n_clusters, const Context& context)
       totals_(n_clusters, rows.width),
       lost_(2 * n_clusters) {}
 
-template <class Reader, class Body>
+template <class Body>
 Partition::Changes Partition::over_rows(const Codebook& codebook, Body body) {
   const Index k = codebook.prototypes().rows;
   const Index fewest = std::max(kFewestRowsPerCluster * k,
@@ -84,10 +83,8 @@ Partition::Changes Partition::over_rows(const Codebook& codebook, Body body) {
   return fold_chunks(
       context_, Chunks(rows_.count, codebook.cycles_per_row(), fewest),
       [&] { return Changes{Totals(k, rows_.width), Sums(2 * k)}; },
-      [&] { return Scratch<Reader>{Reader(rows_), Searcher(codebook), {}, {}}; },
-      [&](Span span, Scratch<Reader>& scratch, Changes& part) {
-        (this->*body)(span, scratch, part);
-      });
+      [&] { return Scratch{pickers_.borrow(rows_), Searcher(codebook), {}, {}}; },
+      [&](Span span, Scratch& scratch, Changes& part) { (this->*body)(span, scratch, part); });
 }
 
 Index Partition::assign(const Matrix& centers) {
@@ -97,8 +94,8 @@ Index Partition::assign(const Matrix& centers) {
                           bands_ ? bands_->order() : std::vector<Label>());
   if (!first) advance_clocks(codebook);
   centers_ = centers;
-  const Changes changes = first ? over_rows<RowReader>(codebook, &Partition::label_all)
-                                : over_rows<RowPicker>(codebook, &Partition::relabel_due);
+  const Changes changes =
+      over_rows(codebook, first ? &Partition::label_all : &Partition::relabel_due);
   totals_ += changes.net;
   lost_ += changes.lost;
   if (totals_are_worn()) recount();
@@ -120,8 +117,8 @@ void Partition::advance_clocks(const Codebook& codebook) {
   if (bands_) bands_->advance(moves, codebook);
 }
 
-void Partition::label_all(Span span, Scratch<RowReader>& scratch, Changes& changes) {
-  scratch.reader.for_blocks(span, [&](const Block& block, Index at) {
+void Partition::label_all(Span span, Scratch& scratch, Changes& changes) {
+  scratch.picker->reader().for_blocks(span, [&](const Block& block, Index at) {
     scratch.searcher.search(block, &labels_[at], scratch.leads);
     for (Index i = 0; i < block.count; ++i) expiries_[at + i] = scratch.leads.over_all(i);
     add_block(changes.net, block, &labels_[at], rows_.weights ? rows_.weights + at : nullptr);
@@ -129,7 +126,7 @@ void Partition::label_all(Span span, Scratch<RowReader>& scratch, Changes& chang
   changes.count = span.size();
 }
 
-void Partition::relabel_due(Span span, Scratch<RowPicker>& scratch, Changes& changes) {
+void Partition::relabel_due(Span span, Scratch& scratch, Changes& changes) {
   scratch.due.resize(std::max<Index>(scratch.due.size(), span.size()));
   Index* const due = scratch.due.data();
   Index n_due = 0;
@@ -143,12 +140,12 @@ void Partition::relabel_due(Span span, Scratch<RowPicker>& scratch, Changes& cha
 
   for (Index first = 0; first < n_due; first += kBlockRows) {
     const Index last = std::min(n_due, first + kBlockRows);
-    const Block block = scratch.reader.pick(due + first, last - first);
+    const Block block = scratch.picker->pick(due + first, last - first);
     if (bands_) leads.skipped = bands_->safe_to_skip(due + first, block.count, labels_.data());
     Label best[kBlockRows];
     scratch.searcher.search(
         block, best, leads,
-        scratch.reader.upcoming(due + last, std::min(kBlockRows, n_due - last)));
+        scratch.picker->upcoming(due + last, std::min(kBlockRows, n_due - last)));
     for (Index i = 0; i < block.count; ++i) {
       const Index row = due[first + i];
       const Label previous = std::exchange(labels_[row], best[i]);
@@ -161,10 +158,12 @@ void Partition::relabel_due(Span span, Scratch<RowPicker>& scratch, Changes& cha
 }
 
 bool Partition::totals_are_worn() const {
-  for (Index k = 0; k < centers_.rows; ++k)
-    if (lost_.values[2 * k] > kMostLost * totals_.weights[k] ||
-        lost_.values[2 * k + 1] > kMostLost * magnitude(totals_.sums[k], rows_.width))
+  for (Index k = 0; k < centers_.rows; ++k) {
+    const double* lost = &lost_.values[2 * k];
+    if (lost[0] > kMostLost * totals_.weights[k] ||
+        (lost[1] > 0 && lost[1] > kMostLost * magnitude(totals_.sums[k], rows_.width)))
       return true;
+  }
   return false;
 }
 

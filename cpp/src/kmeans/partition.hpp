@@ -5,6 +5,7 @@
 #include "kmeans/row_picker.hpp"
 #include "protosom/accumulate.hpp"
 #include "quantize/searcher.hpp"
+#include "support/spares.hpp"
 
 namespace protosom {
 
@@ -33,15 +34,14 @@ class Partition {
 
  private:
   struct Changes;
-  template <class Reader>
   struct Scratch;
 
   /// Runs body(span, scratch, changes) on each chunk of rows, and adds up the changes.
-  template <class Reader, class Body>
+  template <class Body>
   Changes over_rows(const Codebook& codebook, Body body);
   void advance_clocks(const Codebook& codebook);
-  void label_all(Span span, Scratch<RowReader>& scratch, Changes& changes);
-  void relabel_due(Span span, Scratch<RowPicker>& scratch, Changes& changes);
+  void label_all(Span span, Scratch& scratch, Changes& changes);
+  void relabel_due(Span span, Scratch& scratch, Changes& changes);
   /// Whether a cluster has lost rows so much larger than it is now that their rounding would show.
   [[nodiscard]] bool totals_are_worn() const;
   void recount();
@@ -53,6 +53,7 @@ class Partition {
   std::vector<double> expiries_;
   std::vector<double> clocks_;
   std::optional<Bands> bands_;
+  Spares<RowPicker> pickers_;
   Totals totals_;
   Sums lost_;  ///< Per cluster: w, then w |x|_1, over the rows that left since a recount.
 };

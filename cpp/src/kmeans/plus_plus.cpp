@@ -6,6 +6,7 @@
 #include "quantize/metric.hpp"
 #include "quantize/row_reader.hpp"
 #include "simd/seeding.hpp"
+#include "support/spares.hpp"
 
 namespace protosom {
 namespace {
@@ -35,8 +36,7 @@ class Seeder {
         context_(context),
         n_blocks_(divide_up(rows.count, kBlockRows)),
         closest_(n_blocks_ * kBlockRows),
-        trials_(n_blocks_),
-        reader_(rows) {
+        trials_(n_blocks_) {
     std::fill_n(closest_.begin(), rows.count, kInfinity);
     ones_.fill(1);
   }
@@ -44,17 +44,19 @@ class Seeder {
   [[nodiscard]] const std::vector<double>& newest() const { return newest_; }
   [[nodiscard]] bool every_row_is_a_center() const { return potential_ == 0; }
 
-  /// Adds the candidate that leaves the least potential, the first on ties.
-  void add_best(const Matrix& candidates) {
+  /// Adds the candidate row that leaves the least potential, the first on ties.
+  void add_best(const std::vector<Index>& picks) {
+    const Matrix candidates = gather(picks);
     const Buffer<double> tile = in_tiles(candidates, kTrials);
     const auto try_candidates = simd::kernels<simd::SeedingKernels>().try_candidates;
+    const Index fewest_blocks = std::clamp<Index>(1024 / rows_.width, 1, 16);
     for_chunks(
-        context_, Chunks(n_blocks_, kBlockRows * (4 + 1.5 * rows_.width), 16),
-        [&] { return RowReader(rows_); },
-        [&](Span blocks, RowReader& reader) {
+        context_, Chunks(n_blocks_, kBlockRows * (4 + 1.5 * rows_.width), fewest_blocks),
+        [&] { return readers_.borrow(rows_); },
+        [&](Span blocks, const Spares<RowReader>::Loan& reader) {
           Weights padded{};
           for (Index b = blocks.begin; b < blocks.end; ++b) {
-            const Block block = read_updated(b, reader);
+            const Block block = read_updated(b, *reader);
             try_candidates(block, tile.data(), &closest_[b * kBlockRows], weights_of(b, padded),
                            trials_[b]);
           }
@@ -68,24 +70,40 @@ class Seeder {
   }
 
   /// Rows drawn in proportion to w d^2.
-  Matrix draw_candidates(Random& random) {
-    Matrix candidates(kTrials, rows_.width);
-    for (Index t = 0; t < kTrials; ++t) {
+  std::vector<Index> draw_candidates(Random& random) {
+    const auto reader = readers_.borrow(rows_);
+    std::vector<Index> picks(kTrials);
+    for (Index& pick : picks) {
       double target = random.uniform() * potential_;
       const Index b =
           locate(n_blocks_, target, [&](Index at) { return trials_[at].potentials[winner_]; });
-      if (trials_[b].won[winner_] != 0) read_updated(b, reader_);
       const Index first = b * kBlockRows;
-      const Index row =
-          first + locate(std::min(kBlockRows, rows_.count - first), target,
-                         [&](Index at) { return rows_.weight(first + at) * closest_[first + at]; });
-      std::copy_n(reader_.gather(&row, 1).values, rows_.width, candidates[t]);
+      const Taken taken = take_won(b);
+      if (taken.count > 0) {
+        const Block block = reader->gather(taken.rows, taken.count);
+        bring_closer(taken, [&](Index i) { return block.values + i * block.width; });
+      }
+      pick = first + locate(std::min(kBlockRows, rows_.count - first), target, [&](Index at) {
+               return rows_.weight(first + at) * closest_[first + at];
+             });
     }
-    return candidates;
+    return picks;
   }
 
  private:
   using Weights = std::array<double, kBlockRows>;
+
+  /// The rows of a block that the newest centre has taken.
+  struct Taken {
+    Index rows[kBlockRows];
+    Index count;
+  };
+
+  Matrix gather(const std::vector<Index>& picks) {
+    const auto reader = readers_.borrow(rows_);
+    const Block block = reader->gather(picks.data(), static_cast<Index>(picks.size()));
+    return Matrix({block.values, block.count, block.width});
+  }
 
   const double* weights_of(Index b, Weights& padded) const {
     if (rows_.weights == nullptr) return ones_.data();
@@ -95,20 +113,30 @@ class Seeder {
     return padded.data();
   }
 
+  Taken take_won(Index b) {
+    Taken taken;
+    taken.count = 0;
+    for (auto& bits = trials_[b].won[winner_]; bits != 0; bits &= bits - 1)
+      taken.rows[taken.count++] = b * kBlockRows + __builtin_ctzll(bits);
+    return taken;
+  }
+
+  template <class ValuesOf>
+  void bring_closer(const Taken& taken, ValuesOf values_of) {
+    if (taken.count == 0) return;
+    Pair pairs[kBlockRows];
+    double sums[kBlockRows];
+    for (Index i = 0; i < taken.count; ++i) pairs[i] = {values_of(i), newest_.data()};
+    exact_sums(pairs, taken.count, rows_.width, Metric::euclidean, false, sums);
+    for (Index i = 0; i < taken.count; ++i) closest_[taken.rows[i]] = sums[i];
+  }
+
   Block read_updated(Index b, RowReader& reader) {
     const Index first = b * kBlockRows;
     const Block block = reader.read({first, std::min(rows_.count, first + kBlockRows)});
-    Pair pairs[kBlockRows];
-    Index taken[kBlockRows];
-    Index count = 0;
-    for (auto& bits = trials_[b].won[winner_]; bits != 0; bits &= bits - 1, ++count) {
-      taken[count] = __builtin_ctzll(bits);
-      pairs[count] = {block.values + taken[count] * block.width, newest_.data()};
-    }
-    if (count == 0) return block;
-    double sums[kBlockRows];
-    exact_sums(pairs, count, block.width, Metric::euclidean, false, sums);
-    for (Index i = 0; i < count; ++i) closest_[first + taken[i]] = sums[i];
+    const Taken taken = take_won(b);
+    bring_closer(taken,
+                 [&](Index i) { return block.values + (taken.rows[i] - first) * block.width; });
     return block;
   }
 
@@ -117,7 +145,7 @@ class Seeder {
   Index n_blocks_;
   std::vector<double> closest_;  ///< Each row's d^2 to its nearest centre.
   std::vector<simd::Trials> trials_;
-  RowReader reader_;
+  Spares<RowReader> readers_;
   Weights ones_{};
   Index winner_ = 0;
   double potential_ = kInfinity;
@@ -129,7 +157,7 @@ class Seeder {
 Matrix place_plus_plus(const Rows& rows, Index count, Random& random, const Context& context) {
   Matrix centers(count, rows.width);
   Seeder seeder(rows, context);
-  seeder.add_best(gather_rows(rows, draw_distinct(rows, 1, random)));
+  seeder.add_best(draw_distinct(rows, 1, random));
   std::copy_n(seeder.newest().data(), rows.width, centers[0]);
   for (Index k = 1; k < count; ++k) {
     const bool exhausted = seeder.every_row_is_a_center();

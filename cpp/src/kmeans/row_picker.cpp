@@ -5,7 +5,8 @@
 namespace protosom {
 namespace {
 
-constexpr Index kNarrowestCopied = 8;  // Below it, a call to memcpy costs more than a loop.
+constexpr Index kNarrowestCopied = 8;      // Below it, a call to memcpy costs more than a loop.
+constexpr Index kNarrowestGathered = 256;  // From here, a reader's cost per row does not show.
 
 Rows lined_up(Rows rows, const void* cells) {
   rows.data = cells;
@@ -33,12 +34,16 @@ void line_up(const Rows& rows, const Index* indices, Index count, void* out) {
 
 }  // namespace
 
-RowPicker::RowPicker(const Rows& rows)
-    : rows_(rows), cells_(kBlockRows * rows.width), reader_(lined_up(rows, cells_.data())) {}
+RowPicker::RowPicker(const Rows& rows) : rows_(rows), reader_(rows) {
+  if (rows.col_stride == 1 && rows.width >= kNarrowestGathered) return;
+  cells_.resize(kBlockRows * rows.width);
+  lined_reader_.emplace(lined_up(rows, cells_.data()));
+}
 
 Block RowPicker::pick(const Index* indices, Index count) {
+  if (!lined_reader_) return reader_.gather(indices, count);
   (rows_.is_float ? line_up<float> : line_up<double>)(rows_, indices, count, cells_.data());
-  Block block = reader_.read({0, count});
+  Block block = lined_reader_->read({0, count});
   block.upcoming_bytes = 0;
   return block;
 }

@@ -1,5 +1,6 @@
 #pragma once
 #include <array>
+#include <optional>
 
 #include "quantize/row_reader.hpp"
 #include "simd/search.hpp"
@@ -19,10 +20,14 @@ class RowPicker {
   /// Where at most kBlockRows rows lie, to have them fetched early. It lives until the next call.
   simd::Upcoming upcoming(const Index* indices, Index count);
 
+  /// For consecutive rows.
+  [[nodiscard]] RowReader& reader() { return reader_; }
+
  private:
   const Rows& rows_;
   Buffer<double> cells_;
-  RowReader reader_;  ///< Of `cells_`.
+  RowReader reader_;
+  std::optional<RowReader> lined_reader_;  ///< Of `cells_`. Wide rows need neither.
   std::array<const char*, kBlockRows> addresses_{};
 };
 
