@@ -1,8 +1,11 @@
-"""A fit happens whole or not at all."""
+"""What estimators share: a fit that is whole or nothing, and scikit-learn's hooks."""
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, ClassVar, TypeVar, cast
+
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 
@@ -23,3 +26,21 @@ def all_or_nothing(fit: Method) -> Method:
             raise
 
     return cast(Method, guarded)
+
+
+class PrototypesMixin(ClassNamePrefixFeaturesOutMixin, TransformerMixin):
+    """An estimator whose `transform` has a column per prototype, and keeps float32."""
+
+    _prototypes_attribute: ClassVar[str] = "prototypes_"
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(getattr(self, self._prototypes_attribute))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, self._prototypes_attribute)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags

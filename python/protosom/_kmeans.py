@@ -7,14 +7,8 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import issparse
-from sklearn.base import (
-    BaseEstimator,
-    ClassNamePrefixFeaturesOutMixin,
-    ClusterMixin,
-    TransformerMixin,
-)
+from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import Tags
 
 from protosom import _core
 from protosom._arguments import (
@@ -27,7 +21,7 @@ from protosom._arguments import (
     draw_seed,
 )
 from protosom._chunks import GatheredWhenPickled
-from protosom._fitting import all_or_nothing
+from protosom._fitting import PrototypesMixin, all_or_nothing
 from protosom._inputs import check_table, naming_columns, predict_few, read_source
 from protosom._progress import progress_bar
 from protosom._source import Remote, Source, require_in_memory
@@ -43,13 +37,7 @@ CELLS_PER_CLUSTER = 40
 LEAST_GAIN_OF_RESTART = 0.01
 
 
-class KMeans(
-    GatheredWhenPickled,
-    ClassNamePrefixFeaturesOutMixin,
-    TransformerMixin,
-    ClusterMixin,
-    BaseEstimator,
-):
+class KMeans(GatheredWhenPickled, PrototypesMixin, ClusterMixin, BaseEstimator):
     """Exact k-means on dense rows: a replacement for scikit-learn's.
 
     Parameters
@@ -95,6 +83,8 @@ class KMeans(
     >>> model.predict([[3], [6]]).tolist()
     [0, 1]
     """
+
+    _prototypes_attribute = "cluster_centers_"
 
     def __init__(
         self,
@@ -284,18 +274,6 @@ class KMeans(
         self.labels_ = fitted["labels"]
         self.inertia_ = fitted["inertia"]
         self.n_iter_ = fitted["n_iter"]
-
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.cluster_centers_)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "cluster_centers_")
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
 
 
 def _check_centers(init: object) -> Doubles:

@@ -6,7 +6,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
@@ -21,7 +20,7 @@ from protosom._arguments import (
 )
 from protosom._chunks import GatheredWhenPickled
 from protosom._display import NotebookMixin
-from protosom._fitting import all_or_nothing
+from protosom._fitting import PrototypesMixin, all_or_nothing
 from protosom._grid import Grid, check_sides
 from protosom._imputation import filled, with_columns
 from protosom._inputs import check_table, naming_columns, predict_few, read_source
@@ -32,12 +31,7 @@ from protosom._stream import Cells
 from protosom._types import Doubles, Floats, Labels, RandomState, Table
 
 
-class SOM(
-    GatheredWhenPickled,
-    ClassNamePrefixFeaturesOutMixin,
-    TransformerMixin,
-    NotebookMixin,
-):
+class SOM(GatheredWhenPickled, PrototypesMixin, NotebookMixin):
     """A Kohonen map: prototypes on a grid, neighbours on which are alike.
 
     Columns are used as they come, so scale them first if their units differ. NaN is
@@ -313,17 +307,9 @@ class SOM(
         heights = _core.som.u_matrix(self.prototypes_, self.grid_, self.metric)
         return heights.reshape(self.grid_.shape)
 
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.prototypes_)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "prototypes_")
-
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
 

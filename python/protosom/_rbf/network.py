@@ -6,12 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
-from sklearn.base import (
-    BaseEstimator,
-    ClassNamePrefixFeaturesOutMixin,
-    TransformerMixin,
-)
-from sklearn.utils import Tags
+from sklearn.base import BaseEstimator
 
 from protosom import _core
 from protosom._arguments import (
@@ -21,6 +16,7 @@ from protosom._arguments import (
     check_numbers,
     draw_seed,
 )
+from protosom._fitting import PrototypesMixin
 from protosom._inputs import check_table, naming_columns, read_source
 from protosom._progress import progress_bar
 from protosom._rbf.scaling import standardise, standardise_if_unlike, unscaled
@@ -32,7 +28,7 @@ from protosom._types import Doubles, Floats, RandomState, Table
 T = TypeVar("T")
 
 
-class RBFNetwork(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class RBFNetwork(PrototypesMixin, BaseEstimator):
     """Parameters
     ----------
     n_prototypes : int or "auto", default="auto"
@@ -263,18 +259,6 @@ class RBFNetwork(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimato
         return self._apply(
             _core.rbf.activations, source, source.table.dtype, len(self.prototypes_)
         )
-
-    @property
-    def _n_features_out(self) -> int:
-        return len(self.prototypes_)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "coef_")
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
 
 
 def _is_auto(name: str, value: object) -> bool:
