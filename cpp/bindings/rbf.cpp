@@ -139,6 +139,7 @@ void bind(py::module_& m) {
   m.def("train", &train, "rows"_a, "targets"_a, py::kw_only(), "method"_a, "init"_a,
         "n_prototypes"_a, "spreads"_a, "alpha"_a, "goal"_a, "max_candidates"_a, "normalize"_a,
         "seed"_a, "n_threads"_a, "progress"_a);
+  m.def("weight_cap", [](const HeldRows& rows) { return rbf_weight_cap(rows); }, "rows"_a);
   m.def("predict", &outputs, "rows"_a, "network"_a, py::kw_only(), "temperature"_a = py::none(),
         "n_threads"_a = 0);
   m.def("classify", &classes, "rows"_a, "network"_a, py::kw_only(), "n_threads"_a = 0);

@@ -62,6 +62,11 @@ struct Rbf {
   double temperature = 1;              ///< For to_probabilities(), if the targets are classes.
 };
 
+/// The most that a row counts for when a size, spread or ridge is chosen: ten times the 20th
+/// largest weight, or the median of the positive ones if they are under 40. A few rows that
+/// outweighed all the others would leave cross-validation nothing to go on.
+[[nodiscard]] double rbf_weight_cap(const Rows& rows);
+
 /// Trains a Gaussian network. `targets` has a row for each of `rows`, whose weights count.
 ///
 /// Cost: O(nk(k + d)) time and O(n + k(k + d)) memory beyond the placement's. Greedy growth with c

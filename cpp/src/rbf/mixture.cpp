@@ -45,7 +45,8 @@ class Em {
   // With `labels`, each row belongs wholly to its own.
   [[nodiscard]] Matrix expect(const Components& mixture, const Label* labels) const;
   [[nodiscard]] Components maximise(const Components& before, const Matrix& moments) const;
-  [[nodiscard]] double total_weight() const { return x_.weights[0]; }
+  // Not that of `x_`, which describes the whole table even when the examples are a fold.
+  [[nodiscard]] double total_weight() const { return y_.weights[0]; }
   [[nodiscard]] Components start(Matrix centers) const;
 
  private:

@@ -10,6 +10,31 @@
 namespace protosom {
 namespace {
 
+constexpr Index kRankOfHeavyRow = 20;
+constexpr double kMostTimesHeavier = 10;
+
+// The same examples, with no weight above rbf_weight_cap().
+class Tempered {
+ public:
+  explicit Tempered(const Examples& examples) : x_(examples.x), y_(examples.y) {
+    const double cap = rbf_weight_cap(x_);
+    if (!x_.weights || *std::max_element(x_.weights, x_.weights + x_.count) <= cap) return;
+    weights_.resize(x_.count);
+    for (Index i = 0; i < x_.count; ++i) weights_[i] = std::min(x_.weights[i], cap);
+  }
+
+  [[nodiscard]] Examples examples() const {
+    Rows rows = x_;
+    if (!weights_.empty()) rows.weights = weights_.data();
+    return {rows, y_};
+  }
+
+ private:
+  Rows x_;
+  RbfTargets y_;
+  std::vector<double> weights_;  // Empty if none is above the cap.
+};
+
 void check_size(const Problem& problem, Index n_rows) {
   const RbfOptions& options = problem.options;
   const RbfMethod method = options.method;
@@ -131,10 +156,10 @@ void complete_and_record(Rbf& fit, const Problem& problem, const Examples& examp
 
 // The gas's own outputs lag far behind least squares, so its error is measured by refits: after
 // each growth by a quarter.
-Rbf grow_gas(const Problem& problem, const Examples& examples, const Choice& choice,
-             const Context& context) {
+Rbf grow_gas(const Problem& problem, const Examples& guide, const Examples& examples,
+             const Choice& choice, const Context& context) {
   const Index limit = choice.recipe.size;
-  Gas gas(examples, problem.columns, limit, problem.options.seed, context);
+  Gas gas(guide, problem.columns, limit, problem.options.seed, context);
   Rbf fit;
   for (Index size = 2;; size += std::max<Index>(1, size / 4)) {
     const bool reached = gas.grow_to(std::min(size, limit));
@@ -149,6 +174,16 @@ Rbf grow_gas(const Problem& problem, const Examples& examples, const Choice& cho
 
 }  // namespace
 
+double rbf_weight_cap(const Rows& rows) {
+  require_weighted_table(rows);
+  const Index n_rows = rows.count_present();
+  if (!rows.weights || n_rows == 0) return kInfinity;
+  std::vector<double> largest(std::min(kRankOfHeavyRow, n_rows / 2 + 1));
+  std::partial_sort_copy(rows.weights, rows.weights + rows.count, largest.begin(), largest.end(),
+                         std::greater<>());
+  return kMostTimesHeavier * largest.back();
+}
+
 Rbf train_rbf(const Rows& rows, const RbfTargets& targets, const RbfOptions& options,
               const Context& context) {
   require_weighted_table(rows);
@@ -156,21 +191,25 @@ Rbf train_rbf(const Rows& rows, const RbfTargets& targets, const RbfOptions& opt
   const Index n_rows = rows.count_present();
   require(n_rows > 0, "there is no row of positive weight");
   check_options(options);
-  const Problem problem{options, describe_columns(rows, context)};
+  const Tempered tempering(examples);
+  const Examples tempered = tempering.examples();
+  const Problem problem{options, describe_columns(tempered.x, context)};
   require_learnable(problem.columns);
   check_size(problem, n_rows);
   if (options.method == RbfMethod::greedy)
     require_greedy_memory(options, n_rows, std::max<Index>(1, options.n_prototypes));
 
-  const Choice choice = choose_recipe(problem, examples, context);
+  const Choice choice = choose_recipe(problem, tempered, context);
+  // A size that the search chose suits prototypes that are placed as they were in the search.
+  const Examples& guide = options.n_prototypes == 0 && !options.goal ? tempered : examples;
   Rbf fit;
   if (options.method == RbfMethod::greedy) {
-    fit = pick_greedily(problem, examples, choice, context);
+    fit = pick_greedily(problem, guide, choice, context);
     fit.mse_path.back() = problem.complete(fit.network, examples, choice.recipe, context);
   } else if (options.method == RbfMethod::gas) {
-    fit = grow_gas(problem, examples, choice, context);
+    fit = grow_gas(problem, guide, examples, choice, context);
   } else {
-    fit = problem.place(examples, choice.recipe.size, context);
+    fit = problem.place(guide, choice.recipe.size, context);
     fit.stop = choice.stop;
     complete_and_record(fit, problem, examples, choice.recipe, context);
   }

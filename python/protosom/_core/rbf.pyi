@@ -39,6 +39,7 @@ def train(
     n_threads: int,
     progress: Callable[[int, int], None] | None,
 ) -> _Trained: ...
+def weight_cap(rows: Rows) -> float: ...
 def predict(
     rows: Rows,
     network: _Network,

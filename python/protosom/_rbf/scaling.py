@@ -1,5 +1,7 @@
 """The shift and the scale of each column."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from protosom import _core
@@ -22,6 +24,7 @@ def standardise(source: Source) -> tuple[Doubles, Doubles]:
 
 
 def standardise_if_unlike(source: Source) -> tuple[Doubles, Doubles]:
+    source = _tempered(source)
     means, deviations = _describe(source)
     if _are_unlike(deviations):
         # One wild value would otherwise flatten the rest of its column.
@@ -31,6 +34,18 @@ def standardise_if_unlike(source: Source) -> tuple[Doubles, Doubles]:
     return (
         (means, _inverses(deviations)) if _are_unlike(deviations) else unscaled(source)
     )
+
+
+def _tempered(source: Source) -> Source:
+    """Two rows that outweigh the others would make any columns look unlike."""
+    if source.weights is None:
+        return source
+    rows = source
+    if source.is_lazy:
+        drawn = source.draw()
+        rows = source.at(replace(drawn, weights=drawn.weights / drawn.stand_for))
+    cap = _core.rbf.weight_cap(rows.rows)
+    return replace(source, weights=np.minimum(source.weights, cap))
 
 
 def _describe(source: Source) -> tuple[Doubles, Doubles]:
