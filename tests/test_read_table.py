@@ -321,6 +321,46 @@ def test_surprises_far_down_a_column_of_numbers(read, monkeypatch, block):
         read(top + "1,5;1\n")
 
 
+@pytest.mark.parametrize("block", [500, 1 << 20])
+def test_decimal_commas_outlast_a_surprise_far_down(read, monkeypatch, block):
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", block)
+    table = read("x;n\n" + "0,5;1\n1,234;2\n" * 250 + "1.234;3\n")
+    assert table["x"].tolist() == [0.5, 1.234] * 250 + [1234]
+
+
+def test_a_code_may_come_after_many_plain_digits(read):
+    table = read("zip,x\n" + "NA,0.5\n75001,0.5\n" * 50 + "01000,0.5\n")
+    assert table["zip"].tolist()[-2:] == ["75001", "01000"]
+
+
+def test_written_gaps_are_not_blank_cells(read):
+    table = read(",who,x\nNA,Al,0.5\nNA,NA,NA\n\nNA,Bo,1.5\n")
+    assert table.shape == (3, 3)
+    table = read("who,x\nAl,0.5\nBo,1.5\nCy van Wu,NA\n")
+    assert table["who"].tolist() == ["Al", "Bo", "Cy van Wu"]
+
+
+def test_long_export_details_are_not_the_table(read):
+    details = "Setting,Value\n" + "gain,0.5\n" * 30 + "\n"
+    assert read(details + "a,b,c,d,e\n" + "1,5,2,7,1\n" * 100).shape == (100, 5)
+
+
+@pytest.mark.parametrize(
+    ("last", "meant"), [("b", "b"), (" b", "b"), ("e\u0301", "é"), ("NA ", None)]
+)
+def test_a_long_column_of_distinct_text_is_tidied(read, last, meant):
+    names = [f"p{i}" for i in range(21_000)]
+    table = read("id,x\n" + "".join(f"{name},0.5\n" for name in [*names, last]))
+    assert_frame_equal(table, pd.DataFrame({"id": [*names, meant], "x": 0.5}))
+
+
+@pytest.mark.parametrize("form", ["clean", "parquet", "workbook"])
+def test_the_table_can_be_edited(read, form):
+    table = read(FORMS[form])
+    table.iloc[0] = table.iloc[1]
+    assert table.iloc[0].tolist() == EXPECTED.iloc[1].tolist()
+
+
 def test_real_tables_are_read_as_pandas_reads_them(reference):
     for name in "gironde", "soybean", "house_votes_84", "china_temp_monthly_mean":
         table = read_table(reference.folder / f"{name}.csv")

@@ -108,7 +108,7 @@ def _choose_columns(
         numeric=[weight] if weight else [],
     )
     wanted = dict.fromkeys(filter(None, [*candidates, weight, external]))
-    frame = converter.convert(cells, list(wanted))
+    frame = converter.convert(cells, list(wanted)).set_axis(pd.Index(cells.rows))
     for name in candidates:
         trusted = name in chosen or name in categorical
         if reason := (why_useless if trusted else why_left_out)(frame[name]):

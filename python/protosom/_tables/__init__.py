@@ -73,4 +73,4 @@ def read_table(
     cells = read_cells(path, options)
     categorical = [find_column(name, cells.names) for name in categorical]
     converter = Converter(replace(options, categorical=categorical))
-    return converter.convert(cells, cells.names_in_use).reset_index(drop=True)
+    return converter.convert(cells, cells.names_in_use)

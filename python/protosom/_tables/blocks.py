@@ -2,39 +2,19 @@
 
 import csv
 import io
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from protosom._tables.cells import Cells, Options, Row, table_of_text
-from protosom._tables.layout import name_columns, note
-from protosom._tables.spellings import EITHER_WAY, PADDING
+from protosom._tables.cells import Cells, Row, column_of_text, empty_rows
+from protosom._tables.layout import note
+from protosom._tables.plain import Plain
+from protosom._tables.spellings import PADDING
 
-_PLAIN = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d+)?", re.ASCII)
-
-
-def plain_numbers(names: Row, body: Sequence[Row], options: Options) -> dict[str, Any]:
-    """Return the types of the columns that pyarrow can try to read as numbers.
-
-    That skips their text, which would take as much time and memory again.
-    """
-    if options.keep_text or options.missing or options.categorical or options.decimal:
-        return {}
-    types = {}
-    whole_rows = [row for row in body if len(row) == len(names)]
-    for name, cells in zip(names, zip(*whole_rows, strict=True), strict=False):
-        filled = set(cells) - {""}
-        if not filled or not all(map(_PLAIN.fullmatch, filled)):
-            continue
-        if not all(re.match(EITHER_WAY, cell) for cell in filled):
-            types[name] = pa.float64()
-        elif all(cell.lstrip("-").isdigit() for cell in filled):
-            types[name] = pa.int64()
-    return types
+_BYTES_PER_THREAD = 1 << 19
 
 
 def open_quote(row: int) -> ValueError:
@@ -51,57 +31,75 @@ class BlockParser:
     def __init__(
         self,
         header: Row,
+        names: Row,
         separator: str,
         spaced: bool,
-        plain: dict[str, Any],
+        plain: Plain,
         next_row: int,
     ) -> None:
         self.header = header
-        self.names = name_columns(header)
+        self.names = names
         self.separator = separator
         self.spaced = spaced
         self.plain = plain
-        self.pointed = frozenset(n for n, kind in plain.items() if kind == pa.float64())
         self.next_row = next_row
         self.told_of_short_rows = False
 
     def parse(self, blocks: Iterable[str]) -> Iterator[Cells]:
         rest = ""
         for block in blocks:
-            text = rest + block
-            table, rest = self._parse_regular(text), ""
-            if table is None and self.plain:
-                self.plain = {}
-                table = self._parse_regular(text)
+            text, rest = rest + block, ""
+            table = self._parse_numbers(text)
+            if table is None:
+                self.plain = Plain()
+                table = self._parse_regular(text, [""])
             if table is None:
                 table, rest = self._parse_ragged(text)
             rows = np.arange(self.next_row, self.next_row + len(table))
             self.next_row += len(table)
-            yield Cells(table, rows, self.header, self.separator, self.pointed)
+            marks = self.plain.marks
+            yield Cells(table, self.names, rows, self.header, self.separator, marks)
         if rest:
             raise open_quote(self.next_row)
 
-    def _parse_regular(self, text: str) -> Any:
+    def _parse_numbers(self, text: str) -> Any:
+        for gaps in self.plain.gaps if self.plain.types else ():
+            table = self._parse_regular(text, gaps)
+            if table is None or gaps == [""] or not _looks_blank(table):
+                return table
+        return None
+
+    def _parse_regular(self, text: str, gaps: list[str]) -> Any:
         if self.spaced:
             return None
+        quoted = '"' in text
+        data = (text + "\r\n" if quoted else text).encode()
         try:
             table = pyarrow.csv.read_csv(
-                pa.py_buffer((text + "\r\n").encode()),
-                pyarrow.csv.ReadOptions(column_names=self.names),
+                pa.py_buffer(data),
+                pyarrow.csv.ReadOptions(
+                    column_names=self.names,
+                    use_threads=len(data) > _BYTES_PER_THREAD,
+                    block_size=max(_BYTES_PER_THREAD, 2000 * len(self.names)),
+                ),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.separator,
-                    newlines_in_values='"' in text,
+                    newlines_in_values=quoted,
                     ignore_empty_lines=False,
                 ),
                 pyarrow.csv.ConvertOptions(
                     check_utf8=False,
-                    column_types=dict.fromkeys(self.names, pa.string()) | self.plain,
-                    null_values=[""],
+                    column_types=dict.fromkeys(self.names, pa.string())
+                    | self.plain.types,
+                    null_values=gaps,
                     strings_can_be_null=True,
+                    decimal_point=self.plain.mark,
                 ),
             )
         except pa.ArrowInvalid:
             return None
+        if not quoted:
+            return table
         return None if table.column(-1)[-1].is_valid else table[:-1]
 
     def _parse_ragged(self, text: str) -> tuple[Any, str]:
@@ -119,7 +117,9 @@ class BlockParser:
                     n_lines = reader.line_num
         except csv.Error:  # A cell has outgrown the module's limit.
             raise open_quote(self.next_row + len(rows)) from None
-        return table_of_text(rows, self.names), "".join(lines[n_lines:-1])
+        columns = zip(*rows, strict=True) if rows else [() for _ in self.names]
+        table = pa.table(list(map(column_of_text, columns)), names=self.names)
+        return table, "".join(lines[n_lines:-1])
 
     def _fit(self, row: Row, number: int) -> Row:
         width = len(self.names)
@@ -136,3 +136,10 @@ class BlockParser:
                 "the last cells of such rows are taken as missing"
             )
         return row[:width] + [""] * (width - len(row))
+
+
+def _looks_blank(table: Any) -> bool:
+    """Tell whether gaps such as NA could pass for an empty row, a note or a margin."""
+    columns = table.columns
+    gaps = [column.null_count for column in columns]
+    return len(table) in gaps or bool(empty_rows(columns[1:] or columns).any())

@@ -1,13 +1,16 @@
 """What every kind of file is read into, before its text is given a meaning."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from protosom._arguments import check_choice, check_integer
+from protosom._tables.spellings import PADDING
 from protosom._types import Indices, Mask
 
 Column: TypeAlias = Any  # a pyarrow array, whole or in chunks
@@ -56,15 +59,17 @@ class Cells:
     """Consecutive rows of a file, as they are written there."""
 
     table: Any
-    """A pyarrow table with distinct column names. An empty cell is null."""
+    """A pyarrow table. An empty cell is null."""
+    names: list[str]
+    """The table's column names, which are distinct."""
     rows: Indices
     """Each row's number in the file, from 1, as a spreadsheet would show it."""
     header: Sequence[str]
     """The column names as they are written, blank or repeated ones included."""
     separator: str | None = None
     """What separates the cells, in a text file."""
-    pointed: frozenset[str] = frozenset()
-    """Columns known to have a decimal point, if they hold numbers at all."""
+    marks: Mapping[str, str] = field(default_factory=dict)
+    """The decimal mark of each column that is known to have one."""
     typed: bool = False
     """Whether the file gives each column a type, so that text means text."""
 
@@ -74,9 +79,9 @@ class Cells:
     def __getitem__(self, part: slice) -> Self:
         return replace(self, table=self.table[part], rows=self.rows[part])
 
-    @property
-    def names(self) -> list[str]:
-        return list(self.table.column_names)
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        return dict(zip(self.names, self.table.columns, strict=True))
 
     @property
     def unnamed(self) -> set[str]:
@@ -100,26 +105,44 @@ class Cells:
 
 def join(chunks: Sequence[Cells]) -> Cells:
     """Put chunks end to end. A column that is text in one becomes text in all."""
+    first = chunks[0]
+    if len(chunks) == 1:
+        return first
     tables = [chunk.table for chunk in chunks]
-    if any(table.schema != tables[0].schema for table in tables):
-        kinds = zip(*(table.schema.types for table in tables), strict=True)
-        common = [kind[0] if len(set(kind)) == 1 else pa.string() for kind in kinds]
-        schema = pa.schema(zip(chunks[0].names, common, strict=True))
-        tables = [table.cast(schema) for table in tables]
-    return replace(
-        chunks[0],
-        table=pa.concat_tables(tables),
-        rows=np.concatenate([chunk.rows for chunk in chunks]),
-    )
+    if any(table.schema != first.table.schema for table in tables):
+        tables = [_spell_like(chunk, tables[-1].schema) for chunk in chunks]
+    rows = np.concatenate([chunk.rows for chunk in chunks])
+    return replace(first, table=pa.concat_tables(tables), rows=rows)
 
 
-def table_of_text(rows: Sequence[Row], names: Sequence[str]) -> Any:
-    """Make a pyarrow table from rows that each have a cell per name."""
-    columns = zip(*rows, strict=True) if rows else [() for _ in names]
-    return pa.table(
-        [pa.array([cell or None for cell in cells], pa.string()) for cells in columns],
-        names=list(names),
-    )
+def _spell_like(cells: Cells, schema: Any) -> Any:
+    """Turn numbers back into text, in the columns that `schema` has as text."""
+    columns = cells.table.columns
+    for j, name in enumerate(cells.names):
+        if columns[j].type != schema.field(j).type:
+            columns[j] = as_text(columns[j])
+            if cells.marks.get(name) == ",":
+                columns[j] = pc.replace_substring(columns[j], ".", ",")
+    return pa.table(columns, schema=schema)
+
+
+def empty_rows(columns: Sequence[Column]) -> Mask:
+    """Flag the rows that hold nothing but padding in these columns."""
+    empty = np.ones(len(columns[0]), dtype=np.bool_)
+    if any(not column.null_count and column.type != pa.string() for column in columns):
+        return ~empty
+    for column in columns:
+        if column.type == pa.string():
+            empty &= ~as_mask(pc.not_equal(pc.utf8_trim(column, PADDING), ""))
+        else:
+            empty &= as_mask(column.is_null())
+        if not empty.any():
+            break
+    return empty
+
+
+def column_of_text(cells: Iterable[str]) -> Column:
+    return pa.array([cell or None for cell in cells], pa.string())
 
 
 def as_text(column: Column) -> Column:
@@ -133,4 +156,4 @@ def as_text(column: Column) -> Column:
 
 def as_mask(flags: Column) -> Mask:
     """Return pyarrow's booleans as NumPy's, null counting as false."""
-    return np.asarray(flags.fill_null(False), dtype=np.bool_)
+    return np.asarray(flags.fill_null(False) if flags.null_count else flags, np.bool_)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import BinaryIO
 
-import charset_normalizer
 import webencodings
 
 from protosom._tables.layout import note
@@ -48,6 +47,8 @@ def decode(file: BinaryIO, encoding: str | None) -> Iterator[str]:
 
 def _detect(sample: bytes) -> str:
     """Tell UTF-8 from Windows-1252, for which Latin-1 stands: it has every byte."""
+    import charset_normalizer  # Slow to import, and ASCII does without it.
+
     # A table has too little prose to be judged on its looks: that takes Spanish for
     # Czech and "≥" for mojibake. So one byte is looked at, and validity decides.
     best, *_ = charset_normalizer.from_bytes(

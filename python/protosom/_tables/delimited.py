@@ -1,51 +1,59 @@
 """CSV and its relatives: the text, its separator and its header."""
 
 import csv
+import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
-from protosom._tables.blocks import BlockParser, open_quote, plain_numbers
+from protosom._tables.blocks import BlockParser, open_quote
 from protosom._tables.cells import Cells, Options, Row
 from protosom._tables.decoding import decode
-from protosom._tables.layout import TOP_ROWS, find_layout, name_columns
+from protosom._tables.layout import TOP_ROWS, find_layout, name_columns, starts_plainly
+from protosom._tables.plain import may_hold_codes, plain_numbers
 from protosom._tables.spellings import PADDING, is_number, is_word
 
 # On a tie the earlier one wins, since commas and spaces also occur within cells.
 _SEPARATORS = "\t;|,"
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)")
+_FEW_ROWS = 12  # Enough for a plain table, and far quicker for a wide one.
 
 
 def read_delimited(file: BinaryIO, options: Options) -> Iterator[Cells]:
     """Yield the rows under the header, empty ones included."""
     blocks = _whole_lines(decode(file, options.encoding))
     n_top = TOP_ROWS + (options.header or 0)
-    text = ""
+    text, lines = "", []
     for block in blocks:
         text += block
-        if len(_first_lines(text, n_top)) == n_top:
+        # A quoted cell may take several lines.
+        lines = _first_lines(text, 10 * n_top if '"' in text else n_top)
+        if len(lines) >= n_top:
             break
-    lines = _first_lines(text, 10 * n_top)  # A quoted cell may take several.
     if "\0" in text[:4]:
         raise ValueError("the file is not a table, or is UTF-16: if so, set `encoding`")
     separator = options.separator or _find_separator(lines[:n_top])
-    spaced = separator == " " or any(f'{separator} "' in line for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced)
-    top, ends = _top_rows(reader, n_top)
+    spaced = separator == " " or f'{separator} "' in "".join(lines)
+    top, ends = _top_rows(lines, separator, spaced, _FEW_ROWS)
+    is_even = len({line.count(separator) for line in lines[:n_top]}) == 1
+    if not (is_even and starts_plainly(top, options)) or may_hold_codes(top[1:], options):
+        top, ends = _top_rows(lines, separator, spaced, n_top)
 
     layout = find_layout(top, options)
     header = _fit_header(layout.header, top[layout.start :])
-    plain = plain_numbers(name_columns(header), top[layout.start :], options)
-    parser = BlockParser(header, separator, spaced, plain, next_row=layout.start + 1)
+    names = name_columns(header)
+    plain = plain_numbers(names, top[layout.start :], options)
+    parser = BlockParser(header, names, separator, spaced, plain, layout.start + 1)
     body = text[sum(map(len, lines[: ends[layout.start]])) :]
     yield from parser.parse(chain([body], blocks))
 
 
-def _top_rows(reader: Any, count: int) -> tuple[list[Row], list[int]]:
+def _top_rows(lines: Sequence[str], separator: str, spaced: bool, count: int) -> tuple[list[Row], list[int]]:
     """Return the first rows, and how many lines the first 0, 1, 2... of them take."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced)
     rows, ends = [], [0]
     try:
         for row in islice(reader, count):
@@ -70,7 +78,8 @@ def _whole_lines(pieces: Iterable[str]) -> Iterator[str]:
 
 
 def _first_lines(text: str, count: int) -> list[str]:
-    return [line[0] for line in islice(_LINE.finditer(text), count)]
+    file = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+    return list(islice(file, count))
 
 
 def _find_separator(lines: Sequence[str]) -> str:
@@ -82,23 +91,33 @@ def _find_separator(lines: Sequence[str]) -> str:
     if hint := re.fullmatch(r'"?sep=([ -~\t])"?\s*', lines[0]):
         return hint[1]
 
-    def evenness(separator: str) -> float:
-        widths: Counter[int] = Counter()
-        with suppress(csv.Error):
-            for row in csv.reader(lines, delimiter=separator, skipinitialspace=True):
-                widths[len(row)] += 1
-        n_rows, n_uncut = widths.total(), widths.pop(1, 0)
-        return (n_rows - n_uncut + max(widths.values(), default=0)) / max(2 * n_rows, 1)
-
-    best = max(_SEPARATORS, key=evenness)
-    has_numbers = any(map(is_number, lines[-1].split()))
-    if evenness(best) < 0.5 and evenness(" ") > 0.8 and has_numbers:
+    text = "".join(lines)
+    evenness = partial(_evenness, lines, quoted='"' in text)
+    seen = [separator for separator in _SEPARATORS if separator in text] or ["\t"]
+    best = max(seen, key=evenness) if len(seen) > 1 else seen[0]
+    has_numbers = " " in text and any(map(is_number, lines[-1].split()))
+    if has_numbers and evenness(best) < 0.5 and evenness(" ") > 0.8:
         return " "
     return best
 
 
+def _evenness(lines: Sequence[str], separator: str, quoted: bool) -> float:
+    """Average the share of rows that are cut, and the share cut in the usual way."""
+    widths: Counter[int] = Counter()
+    if quoted or separator == " ":
+        with suppress(csv.Error):
+            rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+            widths.update(map(len, rows))
+    else:
+        widths.update(line.count(separator) + 1 for line in lines)
+    n_rows, n_uncut = widths.total(), widths.pop(1, 0)
+    return (n_rows - n_uncut + max(widths.values(), default=0)) / max(2 * n_rows, 1)
+
+
 def _fit_header(header: Row, body: Sequence[Row]) -> Row:
     """Return a name, perhaps blank, for each of the cells that most rows have."""
+    if set(map(len, body)) == {len(header)}:
+        return header
     body = [row for row in body if "".join(row).strip(PADDING)]
     if not body:
         return header

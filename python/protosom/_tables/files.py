@@ -13,7 +13,6 @@ from typing import Any, BinaryIO, TypeAlias
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet
 
 from protosom._tables.cells import Cells, Column, Options, join
 from protosom._tables.delimited import read_delimited
@@ -70,7 +69,9 @@ def _read(path: Source, options: Options) -> Iterator[Cells]:
 
 
 def _read_parquet(source: Path | BinaryIO) -> Iterator[Cells]:
-    with pyarrow.parquet.ParquetFile(source) as file:
+    from pyarrow.parquet import ParquetFile  # Slow to import, and seldom needed.
+
+    with ParquetFile(source) as file:
         header = file.schema_arrow.names
         done = 0
         for batch in file.iter_batches(_chunk_rows(header)):
@@ -111,5 +112,6 @@ def _chunk_rows(header: Sequence[str]) -> int:
 
 
 def _typed_cells(columns: Sequence[Column], header: Sequence[str], done: int) -> Cells:
-    table = pa.table(list(columns), names=name_columns(header))
-    return Cells(table, np.arange(done, done + len(table)) + 1, header, typed=True)
+    names = name_columns(header)
+    table = pa.table(list(columns), names=names)
+    return Cells(table, names, np.arange(len(table)) + done + 1, header, typed=True)

@@ -51,7 +51,9 @@ class LabelWriter:
         # pyarrow's own writer would put quotes round every cell.
         cells = [_quote(as_text(column).fill_null(""), separator) for column in columns]
         lines = pc.binary_join_element_wise(*cells, separator)
-        self.file.write("\n".join([*lines.to_pylist(), ""]).encode())
+        as_one_list = pa.ListArray.from_arrays([0, len(lines)], lines)
+        self.file.write(pc.binary_join(as_one_list, "\n")[0].as_buffer())
+        self.file.write(b"\n")
 
 
 def check_labels_path(path: str | None) -> None:

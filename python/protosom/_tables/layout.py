@@ -4,17 +4,18 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice, zip_longest
+from statistics import median
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from protosom._tables.cells import Cells, Options, Row, as_mask, join
-from protosom._tables.spellings import PADDING, is_number, is_word, tidy
+from protosom._tables.cells import Cells, Options, Row, empty_rows, join
+from protosom._tables.spellings import PADDING, PLAIN, is_number, is_word, tidy
 from protosom._types import Doubles
 
 TOP_ROWS = 200
 """How many rows are looked at to find the header."""
+_SAMPLE_ROWS = 25
 _FOOT_ROWS = 20
 _TOTAL = re.compile(
     r"((grand )?totals?|totale|totaal|total général|sum|summe|somme|suma|gesamt"
@@ -33,6 +34,8 @@ class Layout:
 
 def find_layout(top: Sequence[Row], options: Options) -> Layout:
     """Find the header among a file's first rows."""
+    if starts_plainly(top, options):
+        return Layout(top[0], 1)
     if not any(map(_filled, top)):
         raise ValueError("the file is empty")
     if options.header == 0:
@@ -59,16 +62,34 @@ def _filled(row: Row) -> list[str]:
     return [cell for cell in row if cell.strip(PADDING)]
 
 
+def starts_plainly(top: Sequence[Row], options: Options) -> bool:
+    """Tell the usual case, words over rows that are alike, without a search."""
+    if options.header is not None or len(top) < 3 or len(set(map(len, top))) > 1:
+        return False
+    names, first, later = top[0], top[1], top[len(top) // 2 + 1]
+    others = [j for j, cell in enumerate(first) if not PLAIN.fullmatch(cell)]
+    return (
+        2 * len(_filled(first)) > len(first) > len(others)
+        and all(is_word(name, options.missing) for name in names)
+        and all(is_word(later[j]) for j in others if is_word(first[j]))
+    )
+
+
 def _numeric_columns(top: Sequence[Row], options: Options) -> set[int]:
     """Return the columns with more numbers than words, well below any title."""
-    rows = [row for row in top if _filled(row)]
-    lower = rows[len(rows) // 2 :][:25]
-    balance = np.zeros(max(map(len, lower)), dtype=int)
-    for row in lower:
-        balance[: len(row)] += [
-            is_number(cell) - is_word(cell, options.missing) for cell in row
-        ]
-    return set(np.flatnonzero(balance > 0).tolist())
+    rows = [row for row in top if "".join(row).strip(PADDING)]
+    lower = rows[len(rows) // 2 :][:_SAMPLE_ROWS]
+    columns = enumerate(zip_longest(*lower, fillvalue=""))
+    return {j for j, cells in columns if _mostly_numbers(cells, options)}
+
+
+def _mostly_numbers(cells: Sequence[str], options: Options) -> bool:
+    balance = 0
+    for seen, cell in enumerate(cells):
+        if abs(balance) > len(cells) - seen:
+            break
+        balance += is_number(cell) or -is_word(cell, options.missing)
+    return balance > 0
 
 
 def _words_over(numeric: set[int], row: Row, options: Options) -> int:
@@ -82,7 +103,7 @@ def _numbers_over(numeric: set[int], row: Row) -> list[str]:
 def _find_header(top: Sequence[Row], numeric: set[int], options: Options) -> int:
     """Return the row above the numbers with most names, else the first wide row."""
     counts = [len(_filled(row)) for row in top]
-    usual = np.median([count for count in counts if count])
+    usual = median([count for count in counts if count])
     wide = [at for at, count in enumerate(counts) if count > usual / 2]
     named = []
     for at in wide:
@@ -177,18 +198,21 @@ def data_rows(chunks: Iterable[Cells]) -> Iterator[Cells]:
 
 
 def _without_empty_rows(cells: Cells) -> Cells:
-    empty = np.ones(len(cells), dtype=np.bool_)
-    for column in cells.table.columns:
-        if column.type == pa.string():
-            empty &= ~as_mask(pc.not_equal(pc.utf8_trim(column, PADDING), ""))
-        else:
-            empty &= as_mask(column.is_null())
-        if not empty.any():
-            return cells
-    return cells.where(~empty)
+    empty = empty_rows(cells.table.columns)
+    return cells.where(~empty) if empty.any() else cells
+
+
+def _ends_with_data(cells: Cells) -> bool:
+    """Rule out a foot from two cells of the last row, without spelling the rest."""
+    last = (column[-1].as_py() for column in cells.table.itercolumns())
+    filled = (tidy(str(cell)) for cell in last if cell is not None)
+    first_two = list(islice(filter(None, filled), 2))
+    return len(first_two) == 2 and not _TOTAL.fullmatch(first_two[0])
 
 
 def _without_foot(cells: Cells) -> Cells:
+    if not len(cells) or _ends_with_data(cells):
+        return cells
     last = cells[-2 * _FOOT_ROWS :].as_rows()
     n_foot = 0
     while n_foot < min(_FOOT_ROWS, len(last) - 1):

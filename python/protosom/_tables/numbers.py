@@ -26,6 +26,7 @@ from protosom._types import Mask
 _PROBE = 200
 _MOST_RANGES = 12
 _ORDINALS = ("st", "nd", "rd", "th", "er", "e")  # "3rd" names a category.
+_CODE = re.compile(CODE, re.ASCII)
 _RANGE = re.compile(r"[<>≤≥]=? ?\d+|\d+(\+|[-– ].+)")
 
 
@@ -123,13 +124,14 @@ def _parse(text: Column, valid: Mask, mark: str) -> Column:
 
 def may_hold_numbers(text: Column) -> bool:
     """Rule out most columns of words and codes, from a few of their cells."""
-    filled = text.drop_null()
-    step = len(filled) // _PROBE + 1
-    cells = filled.take(np.arange(0, len(filled), step))
-    cells = _without_gaps(cells, ()).drop_null()
-    if pc.any(pc.match_substring_regex(cells, CODE)).as_py():
-        return not _all_match(cells, r"^\d+$")
-    return not len(cells) or any(map(is_number, cells.to_pylist()))
+    filled = text.drop_null() if text.null_count else text
+    if len(filled) > _PROBE:
+        filled = filled.take(np.arange(0, len(filled), len(filled) // _PROBE + 1))
+    trimmed = (cell.strip(PADDING) for cell in filled.unique().to_pylist())
+    cells = [cell for cell in trimmed if cell.lower() not in GAPS_IN_NUMBERS]
+    if any(map(_CODE.match, cells)):
+        return not all(cell.isascii() and cell.isdigit() for cell in cells)
+    return not cells or any(map(is_number, cells))
 
 
 def holds_numbers(text: Column, reading: Reading) -> bool:

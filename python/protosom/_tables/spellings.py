@@ -54,6 +54,10 @@ _DAY = (
 )
 DATE = rf"^(?:(?:{_DAY})(?:,?[ T]{_TIME})?|{_TIME})$"
 
+PLAIN = re.compile(r"-?[0-9]+(?:[.,][0-9]+)?(?:[eE][-+]?[0-9]+)?")
+"""A number as programs write it, which is quick to tell."""
+
+_UNIT = re.compile(UNIT)
 _EITHER_NUMBER = re.compile("|".join(NUMBER.values()))
 
 
@@ -68,8 +72,12 @@ def plain_digits(text: str) -> str:
 
 
 def is_number(cell: str) -> bool:
+    if "a" <= cell[:1].lower() <= "z" and cell[0] not in "iI":  # Most words; not "inf".
+        return False
+    if PLAIN.fullmatch(cell):
+        return True
     text = plain_digits(tidy(cell))
-    return len(text) < 400 and bool(_EITHER_NUMBER.match(re.sub(UNIT, "", text)))
+    return len(text) < 400 and bool(_EITHER_NUMBER.match(_UNIT.sub("", text)))
 
 
 def is_word(cell: str, missing: Collection[str] = ()) -> bool:

@@ -1,7 +1,9 @@
 """From cells to a frame of numbers, truth values and text."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,8 +18,10 @@ from protosom._tables.numbers import (
     may_hold_numbers,
     read_numbers,
 )
-from protosom._tables.spellings import GAPS_IN_TEXT, tidy
+from protosom._tables.spellings import GAPS_IN_TEXT, PADDING, tidy
 
+_LONG = 20_000  # Rows from which a column costs more than the calls that handle it.
+_MANY_LEVELS = 500
 _TRUTHS = {
     **dict.fromkeys(["true", "wahr", "vrai"], True),
     **dict.fromkeys(["false", "falsch", "faux"], False),
@@ -42,24 +46,24 @@ class Converter:
         self.numeric = set(numeric)
         self.levels = dict.fromkeys(options.categorical, ()) | dict(levels or {})
         self.marks: dict[str, str] = {}
+        self.missing_numbers = _numbers_among(options.missing)
 
     def convert(self, cells: Cells, names: Sequence[str]) -> pd.DataFrame:
-        """Return the columns `names`, indexed by their rows' numbers in the file."""
-        with ThreadPoolExecutor(pa.cpu_count()) as pool:
-            found = pool.map(lambda name: self._read(cells, name), names)
-            readings = dict(zip(names, found, strict=True))
-            for name, by_mark in readings.items():
-                if len(by_mark) == 1 and name not in cells.pointed:
-                    self.marks[name] = next(iter(by_mark))
-            columns = pool.map(
-                lambda name: self._column(cells, name, readings.pop(name)), names
-            )
-            frame = pd.DataFrame(dict(zip(names, columns, strict=True)), copy=False)
-        return frame.set_axis(pd.Index(cells.rows))
+        """Return the columns `names`."""
+        readings = _for_each(self._read, cells, names)
+        for name, by_mark in readings.items():
+            if len(by_mark) == 1 and name not in cells.marks:
+                self.marks[name] = next(iter(by_mark))
+        columns = _for_each(
+            lambda cells, name: self._column(cells, name, readings.pop(name)),
+            cells,
+            names,
+        )
+        return _frame(columns, len(cells))
 
     def _read(self, cells: Cells, name: str) -> dict[str, Reading]:
         """Return the column's readings as numbers; none if it holds other things."""
-        text, required = cells.table[name], name in self.numeric
+        text, required = cells.columns[name], name in self.numeric
         if _is_quantity(text.type):
             return {}
         if cells.typed:
@@ -70,23 +74,23 @@ class Converter:
             return {}
         if required and _starts_with_truth(text):
             return {}
-        marks = "." if name in cells.pointed else self.options.decimal or ".,"
+        marks = cells.marks.get(name) or self.options.decimal or ".,"
         by_mark = read_numbers(text, marks, self.options.missing)
         first = next(iter(by_mark.values()))
         return by_mark if required or holds_numbers(text, first) else {}
 
     def _column(self, cells: Cells, name: str, by_mark: dict[str, Reading]) -> Any:
-        column = cells.table[name]
+        column = cells.columns[name]
         if by_mark:
             reading = self._choose(cells, name, by_mark)
             _refuse_strays(cells, name, reading, name in self.numeric)
             return self._as_numbers(reading.values)
-        if not cells.typed and not _is_quantity(column.type):
+        if _is_quantity(column.type) and name not in self.levels:
+            return self._as_numbers(column, keep_type=cells.typed)
+        if not cells.typed:
             return self._as_categories(column, self.levels.get(name))
         if name in self.levels:
             return as_text(column).to_pandas()
-        if _is_quantity(column.type):
-            return self._as_numbers(column, keep_type=cells.typed)
         if pa.types.is_boolean(column.type) and column.null_count:
             return pd.array(column.to_pandas(), dtype="boolean")
         return column.to_pandas()
@@ -100,12 +104,12 @@ class Converter:
         if not differ.any():
             return first
         shown = {self.marks[name]} if name in self.marks else set(self.marks.values())
-        if cells.separator and cells.pointed and name not in self.marks:
-            shown.add(".")
+        if cells.separator and name not in self.marks:
+            shown.update(cells.marks.values())
         if len(shown) == 1:
             return by_mark[shown.pop()]
         at = int(differ.argmax())
-        cell = cells.table[name][at].as_py()
+        cell = cells.columns[name][at].as_py()
         commas_likely = cells.separator == ";" and len(cells.names) > 1
         if "." in cell and not commas_likely and not shown:
             return by_mark["."]
@@ -119,12 +123,12 @@ class Converter:
         """Return floats, or integers if every value is whole."""
         if pa.types.is_decimal(column.type):
             column = column.cast(pa.float64())
-        values = np.asarray(column)
-        if codes := _numbers_among(self.options.missing):
-            values = np.where(np.isin(values, codes), np.nan, values)
-        if not keep_type and _are_whole(values[:100]) and _are_whole(values):
+        values = column.to_numpy(zero_copy_only=False)
+        if self.missing_numbers:
+            values = np.where(np.isin(values, self.missing_numbers), np.nan, values)
+        if not keep_type and values.dtype.kind == "f" and _are_whole(values):
             return values.astype(np.int64)
-        return values
+        return values if values.flags.writeable else values.copy()
 
     def _as_categories(self, text: Column, known: Sequence[str] | None) -> Any:
         """Return tidy text; or, if nothing is `known` of it, perhaps truth values."""
@@ -133,16 +137,45 @@ class Converter:
         meanings |= dict.fromkeys(self.options.missing)
         meanings |= {tidy(level): level for level in known or ()}
         meanings |= {level: level for level in known or ()}
-        words = (
-            cell if cell in meanings else tidy(cell) for cell in levels.to_pylist()
-        )
+        if len(levels) > _MANY_LEVELS and _are_tidy(levels, meanings):
+            return text.to_pandas()
+        written = levels.to_pylist()
+        words = (cell if cell in meanings else tidy(cell) for cell in written)
         labels: list[Any] = [meanings.get(word, word) for word in words]
-        codes = pc.index_in(text, levels)
         if known is None and any(labels) and all(map(_is_truth, filter(None, labels))):
             truths = pa.array([word and _TRUTHS[word.lower()] for word in labels])
-            column = truths.take(codes).to_pandas()
+            column = truths.take(pc.index_in(text, levels)).to_pandas()
             return column.astype("boolean") if column.hasnans else column
-        return pa.array(labels, pa.string()).take(codes).to_pandas()
+        if labels != written:
+            text = pa.array(labels, pa.string()).take(pc.index_in(text, levels))
+        return text.to_pandas()
+
+
+def _for_each(
+    work: Callable[[Cells, str], Any], cells: Cells, names: Sequence[str]
+) -> dict[str, Any]:
+    """Work on each column, with threads if the columns are long enough to gain."""
+    if len(cells) < _LONG:
+        return {name: work(cells, name) for name in names}
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return dict(zip(names, pool.map(partial(work, cells), names), strict=True))
+
+
+def _frame(columns: Mapping[str, Any], n_rows: int) -> pd.DataFrame:
+    arrays = list(columns.values())
+    alike = all(type(a) is np.ndarray and a.dtype == arrays[0].dtype for a in arrays)
+    if arrays and alike and n_rows < _LONG:  # Cheaper than pandas' work per column.
+        return pd.DataFrame(np.array(arrays).T, columns=list(columns), copy=False)
+    return pd.DataFrame(columns, pd.RangeIndex(n_rows), copy=False)
+
+
+def _are_tidy(levels: Column, special: Collection[str]) -> bool:
+    """Tell whether text can stay as it is, without a loop over its levels."""
+    return bool(
+        pc.all(pc.string_is_ascii(levels)).as_py()
+        and levels.equals(pc.utf8_trim(levels, PADDING))
+        and not pc.any(pc.is_in(levels, pa.array(list(special), pa.string()))).as_py()
+    )
 
 
 def _is_truth(cell: str) -> bool:
@@ -154,24 +187,31 @@ def _starts_with_truth(text: Column) -> bool:
 
 
 def _is_quantity(kind: Any) -> bool:
-    tests = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal)
-    return any(test(kind) for test in tests)
+    types = pa.types
+    return bool(
+        types.is_floating(kind) or types.is_integer(kind) or types.is_decimal(kind)
+    )
 
 
 def _are_whole(values: Any) -> bool:
+    if not all(map(float.is_integer, values[:10].tolist())):
+        return False
     return bool(np.all((values == np.rint(values)) & (np.abs(values) < 2**53)))
 
 
 def _numbers_among(words: Sequence[str]) -> list[float]:
-    numbers = pd.to_numeric(pd.Series(words, dtype=object), errors="coerce")
-    return numbers.dropna().tolist()
+    numbers = []
+    for word in words:
+        with suppress(ValueError):
+            numbers.append(float(word))
+    return numbers
 
 
 def _refuse_strays(cells: Cells, name: str, reading: Reading, required: bool) -> None:
     strays = np.flatnonzero(reading.strays)
     if not len(strays):
         return
-    cell = cells.table[name][int(strays[0])].as_py()
+    cell = cells.columns[name][int(strays[0])].as_py()
     more = f", like {len(strays) - 1} more below it" if len(strays) > 1 else ""
     fix = "correct it or list it in `missing`"
     if not required:

@@ -1,10 +1,11 @@
 """Excel and OpenDocument workbooks."""
 
 import datetime
-from collections.abc import Iterator
-from typing import BinaryIO
+from collections.abc import Iterator, Sequence
+from typing import Any, BinaryIO
 
 import numpy as np
+import pyarrow as pa
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -12,7 +13,8 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from protosom._tables.cells import Cells, Options, table_of_text
+from protosom._tables.cells import Cells, Column, Options, column_of_text
+from protosom._tables.columns import find_columns
 from protosom._tables.layout import TOP_ROWS, find_layout, name_columns
 from protosom._tables.spellings import is_number
 
@@ -23,23 +25,31 @@ def read_workbook(file: BinaryIO, options: Options) -> Iterator[Cells]:
         sheet = _choose_sheet(CalamineWorkbook.from_filelike(file), options.sheet)
     except CalamineError as error:
         raise ValueError(f"the file is not a readable workbook: {error}") from None
-    values = sheet.to_python(skip_empty_area=False)
-    rows = [list(map(_spell, row)) for row in values]
-    layout = find_layout(rows[: TOP_ROWS + (options.header or 0)], options)
+    rows = sheet.to_python(skip_empty_area=False)
+    top = [list(map(_spell, row)) for row in rows[: TOP_ROWS + (options.header or 0)]]
+    layout = find_layout(top, options)
     header = layout.header or [""] * len(rows[0])
     names = name_columns(header)
-    # `_spell` writes a point, whatever the numbers that were typed as text have.
-    pointed = frozenset(
-        name
-        for name, *cells in zip(names, *values[layout.start :], strict=True)
-        if not any(isinstance(cell, str) and is_number(cell) for cell in set(cells))
-    )
-    yield Cells(
-        table_of_text(rows[layout.start :], names),
-        np.arange(layout.start, len(rows)) + 1,
-        header,
-        pointed=pointed,
-    )
+    as_written = names if options.keep_text else find_columns(options.categorical, names)
+    columns, marks = [], {}
+    for name, *cells in zip(names, *rows[layout.start :], strict=True):
+        if name not in as_written and (numbers := _numbers(cells)) is not None:
+            columns.append(numbers)
+            continue
+        columns.append(column_of_text(map(_spell, cells)))
+        # `_spell` writes a point, whatever the numbers that were typed as text have.
+        if not any(isinstance(cell, str) and is_number(cell) for cell in set(cells)):
+            marks[name] = "."
+    row_numbers = np.arange(layout.start, len(rows)) + 1
+    yield Cells(pa.table(columns, names=names), names, row_numbers, header, marks=marks)
+
+
+def _numbers(cells: Sequence[Any]) -> Column | None:
+    """Return the cells if each is empty or stored as a number, and none as a code."""
+    filled = [cell for cell in cells if cell != ""]
+    if set(map(type, filled)) != {float} or max(filled) >= 1e15:
+        return None
+    return pa.array([None if cell == "" else cell for cell in cells], pa.float64())
 
 
 def _choose_sheet(book: CalamineWorkbook, wanted: str | None) -> CalamineSheet:
