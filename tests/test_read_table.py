@@ -67,6 +67,7 @@ FORMS = {
     "unicode text": EXPECTED.to_csv(sep="\t", index=False).encode("utf-16"),
     "bars": EXPECTED.to_csv(sep="|", index=False),
     "spaces": EXPECTED.to_csv(sep=" ", index=False, na_rep="NA").replace("0 ", "0   "),
+    "single spaces": EXPECTED.to_csv(sep=" ", index=False, na_rep="NA"),
     "all quoted": EXPECTED.to_csv(index=False, quoting=1),
     "space after commas": CLEAN.replace(",", ", ").replace(",  north", ", north"),
     "decimal commas": SEMICOLONS,

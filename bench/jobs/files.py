@@ -41,6 +41,7 @@ def styles(table):
     yield "gaps", table.mask(table > 2), {}
     yield "gaps as NA", table.round(3).astype(object).mask(table > 2, "NA"), {}
     yield "decimal commas", table, {"sep": ";", "decimal": ","}
+    yield "spaces", table, {"sep": " "}
     yield "gzip", table, {"compression": {"method": "gzip", "compresslevel": 1}}
 
 

@@ -1,5 +1,6 @@
 """The command `protosom`: results go to stdout, and all else to stderr."""
 
+import gc
 import io
 import os
 import re
@@ -7,6 +8,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 
 from protosom._cli.arguments import READER_OPTIONS, make_parser
 
@@ -17,8 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):  # Rules hold "≤", whatever the locale.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        # Imported this late, so that --help does not wait for scikit-learn.
-        command = import_module(f"{__name__}.{arguments.command}")
+        command = _import_command(arguments.command)
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
             warnings.showwarning = lambda message, *_, **__: _tell("warning", message)
@@ -40,6 +41,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     else:
         return 0
     return 1
+
+
+def _import_command(name: str) -> ModuleType:
+    """Import a command this late, so that --help does not wait for scikit-learn.
+
+    What imports create lives as long as the process, so the garbage collector is
+    spared from walking it again and again.
+    """
+    gc.disable()
+    try:
+        return import_module(f"{__name__}.{name}")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def printable(text: str) -> str:

@@ -63,6 +63,7 @@ class BlockParser:
             raise open_quote(self.next_row)
 
     def _parse_numbers(self, text: str) -> Any:
+        """Return the rows with their plain columns as numbers, or None."""
         for gaps in self.plain.gaps if self.plain.types else ():
             table = self._parse_regular(text, gaps)
             if table is None or gaps == [""] or not _looks_blank(table):
@@ -70,7 +71,8 @@ class BlockParser:
         return None
 
     def _parse_regular(self, text: str, gaps: list[str]) -> Any:
-        if self.spaced:
+        """Return the rows, or None if pyarrow refuses them or a quote stays open."""
+        if self.spaced and _pads_cells(text, self.separator):
             return None
         quoted = '"' in text
         data = (text + "\r\n" if quoted else text).encode()
@@ -80,6 +82,7 @@ class BlockParser:
                 pyarrow.csv.ReadOptions(
                     column_names=self.names,
                     use_threads=len(data) > _BYTES_PER_THREAD,
+                    # pyarrow pays for each column of each of its blocks.
                     block_size=max(_BYTES_PER_THREAD, 2000 * len(self.names)),
                 ),
                 pyarrow.csv.ParseOptions(
@@ -136,6 +139,11 @@ class BlockParser:
                 "the last cells of such rows are taken as missing"
             )
         return row[:width] + [""] * (width - len(row))
+
+
+def _pads_cells(text: str, separator: str) -> bool:
+    """Tell whether a space starts any cell, which pyarrow would not skip."""
+    return text.startswith(" ") or any(f"{end} " in text for end in f"{separator}\r\n")
 
 
 def _looks_blank(table: Any) -> bool:

@@ -39,7 +39,8 @@ def read_delimited(file: BinaryIO, options: Options) -> Iterator[Cells]:
     spaced = separator == " " or f'{separator} "' in "".join(lines)
     top, ends = _top_rows(lines, separator, spaced, _FEW_ROWS)
     is_even = len({line.count(separator) for line in lines[:n_top]}) == 1
-    if not (is_even and starts_plainly(top, options)) or may_hold_codes(top[1:], options):
+    is_plain = is_even and starts_plainly(top, options)
+    if not is_plain or may_hold_codes(top[1:], options):
         top, ends = _top_rows(lines, separator, spaced, n_top)
 
     layout = find_layout(top, options)
@@ -51,7 +52,9 @@ def read_delimited(file: BinaryIO, options: Options) -> Iterator[Cells]:
     yield from parser.parse(chain([body], blocks))
 
 
-def _top_rows(lines: Sequence[str], separator: str, spaced: bool, count: int) -> tuple[list[Row], list[int]]:
+def _top_rows(
+    lines: Sequence[str], separator: str, spaced: bool, count: int
+) -> tuple[list[Row], list[int]]:
     """Return the first rows, and how many lines the first 0, 1, 2... of them take."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced)
     rows, ends = [], [0]

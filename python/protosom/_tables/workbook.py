@@ -30,7 +30,9 @@ def read_workbook(file: BinaryIO, options: Options) -> Iterator[Cells]:
     layout = find_layout(top, options)
     header = layout.header or [""] * len(rows[0])
     names = name_columns(header)
-    as_written = names if options.keep_text else find_columns(options.categorical, names)
+    as_written = (
+        names if options.keep_text else find_columns(options.categorical, names)
+    )
     columns, marks = [], {}
     for name, *cells in zip(names, *rows[layout.start :], strict=True):
         if name not in as_written and (numbers := _numbers(cells)) is not None:
