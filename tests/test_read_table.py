@@ -334,6 +334,15 @@ def test_a_code_may_come_after_many_plain_digits(read):
     assert table["zip"].tolist()[-2:] == ["75001", "01000"]
 
 
+@pytest.mark.parametrize("stray", ["1e3", "2.5", "unknown"])
+@pytest.mark.parametrize("row", [0, 50, 51, 250])
+def test_one_stray_leaves_codes_as_text(read, stray, row):
+    codes = [f"{n:04}" for n in range(300)]
+    codes[row] = stray
+    table = read("code,x\n" + "".join(f"{code},0.5\n" for code in codes))
+    assert table["code"].tolist() == codes
+
+
 def test_written_gaps_are_not_blank_cells(read):
     table = read(",who,x\nNA,Al,0.5\nNA,NA,NA\n\nNA,Bo,1.5\n")
     assert table.shape == (3, 3)

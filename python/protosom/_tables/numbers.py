@@ -129,8 +129,8 @@ def may_hold_numbers(text: Column) -> bool:
         filled = filled.take(np.arange(0, len(filled), len(filled) // _PROBE + 1))
     trimmed = (cell.strip(PADDING) for cell in filled.unique().to_pylist())
     cells = [cell for cell in trimmed if cell.lower() not in GAPS_IN_NUMBERS]
-    if any(map(_CODE.match, cells)):
-        return not all(cell.isascii() and cell.isdigit() for cell in cells)
+    if any(map(_CODE.match, cells)):  # A stray among codes must not cost them a zero.
+        return sum(map(str.isdigit, cells)) < 0.9 * len(cells)
     return not cells or any(map(is_number, cells))
 
 

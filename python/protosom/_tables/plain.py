@@ -80,7 +80,7 @@ def _mark(cells: Sequence[str], gaps: Collection[str]) -> str | None:
             return None
     if "-\n" in text or ("." in text and "," in text):
         return None
-    if first.isdigit() and _CODE.search(text):
+    if any(map(str.isdigit, [first, *cells[-2:]])) and _CODE.search(text):
         return None
     if "." in text or "," in text:
         shown = _SHOWS_MARK.search(text)
