@@ -42,7 +42,8 @@ def test_matches_scipy_where_a_large_matrix_is_reordered(rng):
 @pytest.mark.kernel
 @pytest.mark.parametrize("method", ["single", "average"])
 @pytest.mark.parametrize(
-    "metric", ["sqeuclidean", "cityblock", "chebyshev", "cosine", "correlation"]
+    "metric",
+    ["sqeuclidean", "cityblock", "chebyshev", "cosine", "correlation", "canberra"],
 )
 def test_metrics_match_scipy(method, metric, rng):
     X = rng.normal(size=(600, 6))
@@ -181,6 +182,22 @@ def test_separate_pieces_merge_last(method, rng):
 def test_same_bits_on_any_number_of_threads(method, shape, rng):
     X = rng.integers(0, 9, size=shape) * 0.1
     assert_array_equal(linkage(X, method, n_threads=1), linkage(X, method, n_threads=3))
+
+
+@pytest.mark.parametrize("method", ["single", "average", "centroid"])
+def test_tied_distances_give_the_same_bits_on_any_number_of_threads(method, rng):
+    y = pdist(rng.integers(0, 4, size=(4200, 6)))
+    assert_array_equal(linkage(y, method, n_threads=1), linkage(y, method, n_threads=3))
+
+
+@pytest.mark.kernel
+@pytest.mark.parametrize("condensed", [False, True])
+def test_shared_single_linkage_has_scipys_cophenetic_distances(condensed, rng):
+    """Those of single linkage do not depend on how ties are broken."""
+    X = rng.integers(0, 3, size=(1600, 4)) @ rng.integers(0, 3, size=(4, 120))
+    y = pdist(X)
+    tree = linkage(y if condensed else X, n_threads=2)
+    assert_allclose(hierarchy.cophenet(tree), hierarchy.cophenet(hierarchy.single(y)))
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "canberra"])

@@ -138,6 +138,12 @@ def test_tiny_and_huge_values(method, scale, rng):
     assert_same_tree(linkage(pdist(X) * scale, method), expected)
 
 
+def test_subnormal_distances():
+    y, scale = pdist(LINE), 2.0**-1050
+    expected = linkage(y, "centroid") * [1, 1, scale, 1]
+    assert_array_equal(linkage(y * scale, "centroid"), expected)
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_one_row_is_an_empty_tree(method):
     tree = linkage([[1.0, 2.0]], method)
@@ -162,6 +168,7 @@ def test_one_row_is_an_empty_tree(method):
         ([[0, 1], [np.inf, 2]], {"metric": "canberra"}, "row 1, column 0 is inf"),
         (np.ma.masked_equal(LINE, 1), {}, "row 1, column 0 is NaN"),
         (LINE, {"metric": "cosine"}, "row 0 is zero"),
+        ([[0, 1, 2], [0.1] * 3], {"metric": "correlation"}, "row 1 is constant"),
         (LINE, {"metric": "nearby"}, "nearby"),
         (LINE, {"metric": "precomputed"}, "must be square"),
         ([[0, 1], [2, 0]], {"metric": "precomputed"}, r"symmetric .* at \(0, 1\)"),

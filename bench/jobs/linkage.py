@@ -18,6 +18,7 @@ from jobs import Job
 LARGE = 3000
 VECTOR_METHODS = ("single", "ward", "centroid", "median")
 METHODS = (*VECTOR_METHODS, "complete", "average", "weighted")
+METRICS = ("sqeuclidean", "cityblock", "chebyshev", "cosine", "correlation", "canberra")
 MAIN_METHODS = ("single", "ward", "centroid", "average")
 
 
@@ -59,7 +60,7 @@ def inputs():
 
 def options(n):
     X = table(n)
-    for metric in ("sqeuclidean", "cityblock", "chebyshev", "cosine", "correlation"):
+    for metric in METRICS:
         for method in ("single", "average"):
             yield against_fastcluster(f"{metric} {n}×16", X, method, metric)
     weights = {"weights": np.arange(n) % 7 + 1.0}

@@ -51,7 +51,8 @@ py::array_t<double> link_rows(const HeldRows& rows, const py::object& metric,
                               const Progress& progress) {
   LinkageOptions options = options_from(method, beta, edges, links_only);
   options.metric = choose<LinkageMetric>(
-      "metric", metric, {"euclidean", "sqeuclidean", "cityblock", "chebyshev", "cosine"});
+      "metric", metric,
+      {"euclidean", "sqeuclidean", "cityblock", "chebyshev", "cosine", "correlation"});
   return link<Rows>(rows, options, n_threads, progress);
 }
 

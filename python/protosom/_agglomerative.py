@@ -165,7 +165,7 @@ class AgglomerativeClustering(ClusterMixin, BaseEstimator):
         adjacency = check_adjacency(
             given(table) if callable(given) else given, len(table)
         )
-        return adjacency[kept][:, kept]
+        return adjacency if len(kept) == len(table) else adjacency[kept][:, kept]
 
     def _link(
         self, leaves: Leaves, weights: Doubles | None, edges: Indices | None

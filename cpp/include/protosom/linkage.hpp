@@ -23,7 +23,7 @@ enum class LinkageMethod {
   custom,  ///< LinkageOptions::coefficients.
 };
 
-enum class LinkageMetric { euclidean, sqeuclidean, manhattan, chebyshev, cosine };
+enum class LinkageMetric { euclidean, sqeuclidean, manhattan, chebyshev, cosine, correlation };
 
 /// D(A + B, C) = alpha_a D(A, C) + alpha_b D(B, C) + beta D(A, B) + gamma |D(A, C) - D(B, C)|,
 /// where A is the one of the two that holds the lowest leaf (Lance and Williams, 1967).

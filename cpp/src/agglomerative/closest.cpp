@@ -1,23 +1,22 @@
 #include <algorithm>
-#include <queue>
-#include <tuple>
 #include <utility>
 
 #include "agglomerative/clusters.hpp"
+#include "agglomerative/poller.hpp"
+#include "agglomerative/tournament.hpp"
 #include "support/check.hpp"
 
 namespace protosom::agglomerative {
 namespace {
 
-// A cluster's neighbour, as found after `time` merges.
-struct Proposal {
-  Neighbor neighbor;
-  Index id;
-  Index time;
+constexpr double kCyclesPerLink = 500;
 
-  bool operator>(const Proposal& other) const {
-    return std::tie(neighbor.distance, id) > std::tie(other.neighbor.distance, other.id);
-  }
+// What merge_closest() knows of a cluster. Times count merges.
+struct Standing {
+  Neighbor proposal;
+  Index proposed = 0;
+  Index changed = 0;
+  bool absorbed = false;
 };
 
 // Clusters that see only those to which an edge links them.
@@ -25,7 +24,7 @@ class LinkedClusters final : public Clusters {
  public:
   LinkedClusters(Clusters& clusters, Index count, const std::vector<Edge>& edges,
                  const Context& context)
-      : clusters_(clusters), context_(context), forest_(count), links_(count), listed_(count) {
+      : clusters_(clusters), poller_(context), forest_(count), links_(count), listed_(count) {
     for (const auto [a, b] : edges) {
       links_[a].push_back(b);
       links_[b].push_back(a);
@@ -42,7 +41,7 @@ class LinkedClusters final : public Clusters {
       for (const Index other : current_links(ids[i]))
         best.offer({distance(ids[i], other, best.distance), other});
       found[i] = best;
-      context_.poll();
+      poller_.step(kCyclesPerLink * links_[ids[i]].size());
     }
   }
 
@@ -68,7 +67,7 @@ class LinkedClusters final : public Clusters {
   }
 
   Clusters& clusters_;
-  const Context& context_;
+  Poller poller_;
   Forest forest_;
   std::vector<std::vector<Index>> links_;
   std::vector<Index> listed_;  // The last visit that met each cluster.
@@ -77,52 +76,50 @@ class LinkedClusters final : public Clusters {
 
 }  // namespace
 
-// Of every pair, one has a proposal in the queue that is no further than the other: at first the
+// Of every pair, one has a proposal that is no further than the other: at first the
 // lower id, later the newer cluster. So the least proposal that still holds is a closest pair, and
 // an outdated one need not be renewed until it comes up (after Muellner, 2011). A reducible union
 // cannot undercut the proposals of the ids below it, and so leaves those pairs to them.
 std::vector<Index> merge_closest(Clusters& clusters, std::vector<Index> ids, Merges& merges,
                                  const Context& context) {
-  std::priority_queue<Proposal, std::vector<Proposal>, std::greater<>> queue;
-  std::vector<Index> changed(ids.back() + 1);  // When each last merged.
-  std::vector<bool> absorbed(ids.back() + 1);
-  const auto total = static_cast<Index>(merges.size() + ids.size() - 1);
-  Index now = 0;
-  const auto propose = [&](Index id, Neighbor neighbor) {
-    if (neighbor.id != kNobody) queue.push({neighbor, id, now});
-  };
-  const auto renew = [&](Index id) {
-    const bool later_will_do = changed[id] == 0 || clusters.reducible();
-    Neighbor neighbor;
-    clusters.search(&id, 1, later_will_do ? Scope::later_ids : Scope::everywhere, &neighbor);
-    propose(id, neighbor);
-    context.poll();
-  };
-
+  std::vector<Standing> standings(ids.back() + 1);
   std::vector<Neighbor> found(ids.size());
   clusters.search(ids.data(), static_cast<Index>(ids.size()), Scope::later_ids, found.data());
-  for (std::size_t i = 0; i < ids.size(); ++i) propose(ids[i], found[i]);
+  for (std::size_t i = 0; i < ids.size(); ++i) standings[ids[i]].proposal = found[i];
+  Tournament tournament(ids.back() + 1, [&](Index id) { return standings[id].proposal.distance; });
 
-  const auto take_top = [&] {
-    const Proposal top = queue.top();
-    queue.pop();
-    if (changed[top.id] > top.time) return;
-    if (changed[top.neighbor.id] > top.time) return renew(top.id);
-    const auto [a, b] = std::minmax(top.id, top.neighbor.id);
-    double height = top.neighbor.distance;
+  const auto total = static_cast<Index>(merges.size() + ids.size() - 1);
+  const bool reducible = clusters.reducible();
+  Index now = 0;
+  const auto renew = [&](Index id) {
+    const bool later_will_do = reducible || standings[id].changed == 0;
+    Neighbor& proposal = standings[id].proposal;
+    clusters.search(&id, 1, later_will_do ? Scope::later_ids : Scope::everywhere, &proposal);
+    standings[id].proposed = now;
+    tournament.set(id, proposal.distance);
+  };
+  const auto take_up = [&](Index id) {
+    auto [height, other] = standings[id].proposal;
+    if (standings[other].changed > standings[id].proposed) return renew(id);
+    const Index a = std::min(id, other);
+    const Index b = std::max(id, other);
     // Only rounding could lower it.
-    if (clusters.reducible() && now > 0) height = std::max(height, merges.back().height);
+    if (reducible && now > 0) height = std::max(height, merges.back().height);
     record(merges, {a, b, height}, total, context);
     clusters.merge(a, b);
-    changed[a] = changed[b] = ++now;
-    absorbed[b] = true;
+    standings[a].changed = standings[b].changed = ++now;
+    standings[b].absorbed = true;
+    tournament.set(b, kInfinity);
     renew(a);
   };
-  clusters.crew().stand_by(context, clusters.cycles_per_step(), [&] {
-    while (!queue.empty()) take_top();
+
+  const double cycles = clusters.cycles_per_step();
+  clusters.crew().stand_by(context, cycles, [&] {
+    for (Poller poller(context); tournament.winner() != kNobody; poller.step(cycles))
+      take_up(tournament.winner());
   });
-  ids.erase(std::remove_if(ids.begin(), ids.end(), [&](Index id) { return absorbed[id]; }),
-            ids.end());
+  const auto is_absorbed = [&](Index id) { return standings[id].absorbed; };
+  ids.erase(std::remove_if(ids.begin(), ids.end(), is_absorbed), ids.end());
   return ids;
 }
 

@@ -1,28 +1,11 @@
 #pragma once
+#include "agglomerative/neighbor.hpp"
 #include "agglomerative/tree.hpp"
 #include "protosom/linkage.hpp"
 #include "support/crew.hpp"
 #include "support/parallel.hpp"
 
 namespace protosom::agglomerative {
-
-inline constexpr Index kNobody = -1;
-
-/// The closest cluster seen so far. The first seen wins a tie.
-struct Neighbor {
-  double distance = kInfinity;
-  Index id = kNobody;
-
-  void offer(const Neighbor& other) {
-    // As a branch, not a select: comparisons in a scan then need not wait for one another.
-    if (__builtin_expect_with_probability(other.distance < distance, 0, 0.999)) *this = other;
-  }
-  static Neighbor closest(const std::vector<Neighbor>& candidates) {
-    Neighbor best;
-    for (const Neighbor& candidate : candidates) best.offer(candidate);
-    return best;
-  }
-};
 
 /// Where a search must look. It may look further.
 enum class Scope { later_ids, everywhere };
@@ -46,6 +29,18 @@ class Clusters {
   /// The rough cost of a lone search or a merge, where that is shared with the crew.
   [[nodiscard]] virtual double cycles_per_step() const { return 0; }
   [[nodiscard]] Crew& crew() { return crew_; }
+
+ protected:
+  /// The closest that find(part, n_parts) gives for any part of a step; of equals, the lowest id.
+  template <class Find>
+  Neighbor find_with_crew(double cycles, const Find& find) {
+    const int n_parts = crew_.parts_for(cycles);
+    if (n_parts == 1) return find(0, 1);
+    std::vector<Neighbor> found(n_parts);
+    crew_.share(n_parts,
+                [find, n_parts, out = found.data()](int part) { out[part] = find(part, n_parts); });
+    return *std::min_element(found.begin(), found.end());
+  }
 
  private:
   Crew crew_;

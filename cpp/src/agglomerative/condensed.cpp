@@ -96,7 +96,7 @@ void read_distances(const Condensed& condensed, bool squared, double unit, doubl
   const Index n_pairs = condensed.count * (condensed.count - 1) / 2;
   for_chunks(context, Chunks(n_pairs, 1, kHugePage / sizeof(double)), [&](Span span) {
     const Index n_read = kernels.read(condensed.distances + span.begin, span.size(), largest,
-                                      squared ? unit : 0, out ? out + span.begin : nullptr);
+                                      squared ? 1 / unit : 0, out ? out + span.begin : nullptr);
     if (n_read < span.size()) refuse_distance(condensed, span.begin + n_read);
   });
 }

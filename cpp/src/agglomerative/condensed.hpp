@@ -7,6 +7,8 @@
 
 namespace protosom::agglomerative {
 
+inline constexpr Index kCachedLeaves = 1500;  ///< The matrix of fewer stays in cache.
+
 /// The pair (a, b), a < b, of `count` leaves lies at row_offset(a, count) + b.
 constexpr Index row_offset(Index a, Index count) { return (a * (2 * count - a - 3) >> 1) - 1; }
 

@@ -14,6 +14,7 @@ namespace agglomerative {
 namespace {
 
 constexpr double kBoundMargin = 1.001;  // Far more than rounding can move a bound.
+constexpr Index kLeastPolledRank = 32;  // Below it, a whole search is short enough.
 
 // With S = U^T U the first `rows` columns of a system [S B], overwrites B with U^-T B. Only the
 // upper triangle of S is read.
@@ -70,7 +71,8 @@ class GaussianClusters final : public SievedClusters {
 
   [[nodiscard]] double distance(Index a, Index b, double limit) const override {
     // With hundreds of variables, one search takes seconds.
-    if (lookout_.is_cancelled() || is_beyond(a, b, limit)) return kInfinity;
+    if (rank_ >= kLeastPolledRank && lookout_.is_cancelled()) return kInfinity;
+    if (is_beyond(a, b, limit)) return kInfinity;
     Matrix system = system_of(a, b, 0);
     eliminate(system);
     double sum = 0;

@@ -59,19 +59,37 @@ std::vector<double> read_weights(const double* given, Index count) {
   return weights;
 }
 
+// These metrics are half the squared distance of rows that are scaled to length 1.
+bool is_angular(LinkageMetric metric) {
+  return metric == LinkageMetric::cosine || metric == LinkageMetric::correlation;
+}
+
+void center(double* row, Index width) {
+  const double first = row[0];  // Taken off first, so that a constant row becomes exactly 0.
+  double sum = 0;
+  for (Index j = 0; j < width; ++j) sum += row[j] -= first;
+  for (Index j = 0; j < width; ++j) row[j] -= sum / width;
+}
+
 Matrix read_points(Rows rows, LinkageMetric metric) {
   rows.allow_gaps = false;
   rows.unit_length |= metric == LinkageMetric::cosine;
   Matrix points = gather_rows(rows, first_indices(rows.count));
   for (Index i = 0; rows.unit_length && i < points.rows; ++i)
     require(!std::isnan(points[i][0]), "row ", i, " is zero, so it has no cosine distance");
+  for (Index i = 0; metric == LinkageMetric::correlation && i < points.rows; ++i) {
+    center(points[i], points.cols);
+    require(scale_to_unit_length(points[i], points.cols), "row ", i,
+            " is constant, so it has no correlation distance");
+  }
   return points;
 }
 
-// A power of two in which to express values, so that their squares do not vanish.
+// A power of two in which to express values, so that their squares do not vanish. Its inverse is
+// finite.
 double unit_for(MatrixView values) {
   const double largest = largest_magnitude(values);
-  return largest > 0 && largest < 1e-30 ? std::ldexp(1, std::ilogb(largest)) : 1;
+  return largest > 0 && largest < 1e-30 ? std::ldexp(1, std::max(std::ilogb(largest), -1000)) : 1;
 }
 
 Matrix tree_in_unit(Merges merges, double unit, Index count) {
@@ -80,8 +98,8 @@ Matrix tree_in_unit(Merges merges, double unit, Index count) {
 }
 
 Norm norm_of(LinkageMetric metric) {
-  constexpr Norm norms[] = {Norm::root_of_squares, Norm::squares, Norm::magnitudes, Norm::largest,
-                            Norm::half_of_squares};
+  if (is_angular(metric)) return Norm::half_of_squares;
+  constexpr Norm norms[] = {Norm::root_of_squares, Norm::squares, Norm::magnitudes, Norm::largest};
   return norms[static_cast<int>(metric)];
 }
 
@@ -120,7 +138,7 @@ Merges span_points(MatrixView points, LinkageMetric metric, const Context& conte
   // The other metrics rise with the squared distance, and so have its tree.
   Merges merges = spanning_tree(points, Norm::squares, context);
   if (metric == LinkageMetric::euclidean) take_roots(merges);
-  if (metric == LinkageMetric::cosine)
+  if (is_angular(metric))
     for (Merge& merge : merges) merge.height /= 2;
   return merges;
 }
@@ -189,7 +207,8 @@ Matrix linkage(const Rows& rows, const LinkageOptions& options, const Context& c
           "centroid, median and Ward linkage need the Euclidean metric");
   Matrix points = read_points(rows, options.metric);
   const double unit = unit_for(points);
-  for (double& value : points.values) value /= unit;
+  if (unit != 1)
+    for (double& value : points.values) value /= unit;
   return tree_in_unit(
       merge_points(points, read_weights(rows.weights, rows.count), options, context),
       options.metric == LinkageMetric::sqeuclidean ? square(unit) : unit, rows.count);

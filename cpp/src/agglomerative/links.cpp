@@ -3,20 +3,23 @@
 #include <map>
 
 #include "agglomerative/clusters.hpp"
+#include "agglomerative/poller.hpp"
 #include "support/check.hpp"
 
 namespace protosom::agglomerative {
 namespace {
+
+constexpr double kCyclesPerLink = 50;
 
 // Clusters that have a dissimilarity only where they are linked: complete or average linkage.
 class SparseClusters final : public Clusters {
  public:
   SparseClusters(const Merges& links, std::vector<double> weights, LinkageMethod method,
                  const Context& context)
-      : weights_(std::move(weights)), links_(weights_.size()), method_(method) {
+      : weights_(std::move(weights)), links_(weights_.size()), method_(method), poller_(context) {
     for (const auto [a, b, length] : links) {
       links_[a][b] = links_[b][a] = length;
-      context.poll();
+      poller_.step();
     }
   }
 
@@ -28,6 +31,7 @@ class SparseClusters final : public Clusters {
     for (Index i = 0; i < count; ++i) {
       found[i] = {};
       for (const auto [other, length] : links_[ids[i]]) found[i].offer({length, other});
+      poller_.step(kCyclesPerLink * links_[ids[i]].size());
     }
   }
 
@@ -47,6 +51,7 @@ class SparseClusters final : public Clusters {
   std::vector<double> weights_;
   std::vector<std::map<Index, double>> links_;
   LinkageMethod method_;
+  Poller poller_;
 };
 
 // Kruskal's method.
@@ -54,13 +59,14 @@ Merges span_links(Merges links, Index count, const Context& context) {
   sort_by_height(links);
   Merges merges;
   Forest forest(count);
+  Poller poller(context);
   for (const Merge& link : links) {
     const Index a = forest.root(link.a);
     const Index b = forest.root(link.b);
     if (a == b) continue;
     forest.attach(std::max(a, b), std::min(a, b));
     record(merges, link, count - 1, context);
-    context.poll();
+    poller.step();
   }
   return merges;
 }
@@ -78,9 +84,10 @@ Merges merge_along_links(const std::function<double(Index, Index)>& distance,
   if (!options.connectivity) refuse("links_only needs a connectivity");
   const auto count = static_cast<Index>(weights.size());
   Merges links;
+  Poller poller(context);
   for (const auto [a, b] : *options.connectivity) {
     if (a != b) links.push_back({a, b, distance(a, b)});
-    context.poll();
+    poller.step();
   }
   Merges merges;
   if (method == LinkageMethod::single) {

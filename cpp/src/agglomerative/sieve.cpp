@@ -43,24 +43,19 @@ double largest_magnitude(MatrixView points) {
   return largest;
 }
 
-Sieve::Sieve(MatrixView points)
+Sieve::Sieve(MatrixView points, Index n_places)
     : kernels_(simd::kernels<simd::PairKernels>()),
       width_(points.cols),
       center_(rough_center(points)),
       scale_(std::ldexp(1, kLargestExponent - std::ilogb(largest_magnitude(points) + 1e-100))),
       gain_(square(scale_) * (1 + kSplit) * std::exp(2 * (width_ + 16) * kRoundoff)),
-      tiles_(round_up(points.rows, kSievePoints) * (width_ + 1), kHidden) {
+      tiles_(round_up(n_places, kSievePoints) * (width_ + 1), kHidden) {
   for (const double value : center_) least_error_ += square(kDoubleError * value * scale_);
-  for (Index i = 0; i < points.rows; ++i) {
-    set_point(i, points[i]);
-    set_reach(i, 1);
-  }
 }
 
 void Sieve::set_point(Index place, const double* point) {
   float* cells = &tiles_[at(place, 0)];
-  for (Index j = 0; j < width_; ++j)
-    cells[j * kSievePoints] = static_cast<float>((point[j] - center_[j]) * scale_);
+  for (Index j = 0; j < width_; ++j) cells[j * kSievePoints] = rounded(point, j);
 }
 
 void Sieve::set_reach(Index place, double reach) {
@@ -80,28 +75,29 @@ void Sieve::copy(Index from, Index to) {
 
 void Sieve::hide(Index place) { tiles_[at(place, 0)] = kHidden; }
 
-void Sieve::aim_at(Index place, Aim& aim) const {
-  const float* cells = &tiles_[at(place, 0)];
-  aim.point.resize(width_);
+double Sieve::slack_of(const float* point) const {
   double length_squared = 0;
-  for (Index j = 0; j < width_; ++j) {
-    aim.point[j] = cells[j * kSievePoints];
-    length_squared += square(aim.point[j]);
-  }
+  for (Index j = 0; j < width_; ++j) length_squared += square(point[j]);
   const double error_squared = square(2 * kRoundoff) * length_squared + least_error_;
-  aim.slack = (3 / kSplit * error_squared + kUnderflow * width_) * (gain_ / square(scale_));
-  aim.reach = cells[width_ * kSievePoints];
+  return (3 / kSplit * error_squared + kUnderflow * width_) * (gain_ / square(scale_));
+}
+
+Sieve::Aim Sieve::aim_at(Index place, float* room) const {
+  const float* cells = &tiles_[at(place, 0)];
+  for (Index j = 0; j < width_; ++j) room[j] = cells[j * kSievePoints];
+  return {room, slack_of(room), cells[width_ * kSievePoints]};
 }
 
 simd::Probe Sieve::probe(const Aim& aim, double limit) const {
   // The base stays finite, or the kernel would stop at tiles that hold only hidden points.
   const double slope = limit * gain_;
   const double base = std::min<double>(slope * aim.reach + aim.slack, 1e38);
-  return {aim.point.data(), static_cast<float>(base), static_cast<float>(slope)};
+  return {aim.point, static_cast<float>(base), static_cast<float>(slope)};
 }
 
-simd::Probe Sieve::probe_reaches(const Aim& aim) {
-  return {aim.point.data(), static_cast<float>(aim.slack), 1};
+simd::Probe Sieve::probe_reaches(const double* point, float* room) const {
+  for (Index j = 0; j < width_; ++j) room[j] = rounded(point, j);
+  return {room, static_cast<float>(slack_of(room)), 1};
 }
 
 }  // namespace protosom::agglomerative

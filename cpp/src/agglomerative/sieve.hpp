@@ -11,15 +11,15 @@ using simd::kSievePoints;
 /// limit x (its own reach + theirs), and may catch others.
 class Sieve {
  public:
-  /// A probe with the memory behind it.
+  /// Where a probe is centred.
   struct Aim {
-    std::vector<float> point;
+    const float* point = nullptr;
     double slack = 0;  ///< What rounding the coordinates can add to a squared distance.
     double reach = 0;
   };
 
-  /// Places the points in order, with reaches of 1. Later ones must be of like magnitude.
-  explicit Sieve(MatrixView points);
+  /// Makes hidden places for points whose magnitude is like that of `points`.
+  Sieve(MatrixView points, Index n_places);
 
   void set_point(Index place, const double* point);
   /// Reaches are at most 1.
@@ -29,11 +29,11 @@ class Sieve {
   void copy(Index from, Index to);
   void hide(Index place);
 
-  /// Centres `aim` on the point at a place.
-  void aim_at(Index place, Aim& aim) const;
+  /// Aims at the point in a place. `room`, for width() floats, must outlive the aim.
+  [[nodiscard]] Aim aim_at(Index place, float* room) const;
   [[nodiscard]] simd::Probe probe(const Aim& aim, double limit) const;
-  /// Catches the points that are within their own reach.
-  [[nodiscard]] static simd::Probe probe_reaches(const Aim& aim);
+  /// Catches the points that have `point` within their own reach.
+  [[nodiscard]] simd::Probe probe_reaches(const double* point, float* room) const;
 
   Index sift(Index begin_tile, Index end_tile, const simd::Probe* probes, int n_probes,
              simd::Catch& caught) const {
@@ -45,6 +45,10 @@ class Sieve {
   [[nodiscard]] Index width() const { return width_; }
 
  private:
+  [[nodiscard]] float rounded(const double* point, Index j) const {
+    return static_cast<float>((point[j] - center_[j]) * scale_);
+  }
+  [[nodiscard]] double slack_of(const float* point) const;
   [[nodiscard]] Index at(Index place, Index line) const {
     return (place / kSievePoints * (width_ + 1) + line) * kSievePoints + place % kSievePoints;
   }

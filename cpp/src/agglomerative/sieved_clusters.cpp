@@ -8,6 +8,8 @@ using simd::kMostProbes;
 constexpr Index kBatch = 64;             // Searches that share tiles while those are in cache.
 constexpr Index kCachedFloats = 6'000;   // What the first-level cache holds of them.
 constexpr Index kMostPlacesPerGap = 16;  // With more gaps than that, closing them pays.
+// Parts of a lone search write almost nothing, so shorter ones than usual are worth handing over.
+constexpr double kEagerness = 2;
 
 }  // namespace
 
@@ -26,10 +28,14 @@ SievedClusters::SievedClusters(MatrixView centers, const std::vector<double>& sp
     : context_(context),
       cycles_per_pair_(cycles_per_pair),
       widest_spread_(*std::max_element(spreads.begin(), spreads.end())),
-      sieve_(centers),
+      sieve_(centers, centers.rows),
       ids_(first_indices(centers.rows)),
-      places_(ids_) {
-  for (Index i = 0; i < centers.rows; ++i) sieve_.set_reach(i, spreads[i] / widest_spread_);
+      places_(ids_),
+      aimed_(centers.cols) {
+  for (Index i = 0; i < centers.rows; ++i) {
+    sieve_.set_point(i, centers[i]);
+    sieve_.set_reach(i, spreads[i] / widest_spread_);
+  }
 }
 
 void SievedClusters::replace(Index a, Index b, const double* center, double spread) {
@@ -65,11 +71,11 @@ void SievedClusters::offer(Search& search, Index place) const {
 
 // Tries the adjacent clusters first. In sorted data a plain scan would find each one closer than
 // the last, and the sieve would hold nothing back.
-void SievedClusters::start(Search& search, Index id, Scope scope) const {
+SievedClusters::Search SievedClusters::start(Index id, Scope scope, float* room) const {
+  Search search;
   search.place = places_[id];
   search.first_place = scope == Scope::later_ids ? search.place + 1 : 0;
-  search.best = {};
-  sieve_.aim_at(search.place, search.aim);
+  search.aim = sieve_.aim_at(search.place, room);
   search.probe = sieve_.probe(search.aim, kInfinity);
   Index before = search.place - 1;
   while (before >= search.first_place && ids_[before] == kNobody) --before;
@@ -77,6 +83,7 @@ void SievedClusters::start(Search& search, Index id, Scope scope) const {
   Index after = search.place + 1;
   while (after < n_places() && ids_[after] == kNobody) ++after;
   if (after < n_places()) offer(search, after);
+  return search;
 }
 
 // Takes up to kMostProbes searches through some tiles.
@@ -106,32 +113,27 @@ void SievedClusters::sift(Search* searches, int count, Span tiles) const {
 
 // Threads share out the tiles. However those are cut, the earliest of the closest wins.
 Neighbor SievedClusters::search_one(Index id, Scope scope) {
-  Search search;
-  start(search, id, scope);
-  const Span tiles{search.first_place / kSievePoints, n_tiles()};
-  const int team = crew().parts_for(cycles_per_step() * (tiles.size() - 1) / n_tiles());
-  if (team == 1) {
-    sift(&search, 1, tiles);
+  const Search started = start(id, scope, aimed_.data());
+  const Span tiles{started.first_place / kSievePoints, n_tiles()};
+  const double cycles = kEagerness * cycles_per_step() * (tiles.size() - 1) / n_tiles();
+  return find_with_crew(cycles, [this, started, tiles](int part, int n_parts) {
+    Search search = started;
+    sift(&search, 1, share_of(tiles, part, n_parts));
     return search.best;
-  }
-  std::vector<Neighbor> parts(team);
-  crew().share(team, [&](int part) {
-    Search own = search;
-    sift(&own, 1, share_of(tiles, part, team));
-    parts[part] = own.best;
   });
-  return Neighbor::closest(parts);
 }
 
 void SievedClusters::search_many(const Index* ids, Index count, Scope scope,
                                  Neighbor* found) const {
   const Index stretch = divide_up(kCachedFloats, (sieve_.width() + 1) * kSievePoints);
-  const auto make_batch = [&] { return std::vector<Search>(std::min(count, kBatch)); };
+  const auto make_room = [&] { return Buffer<float>(std::min(count, kBatch) * sieve_.width()); };
   const Chunks chunks(count, cycles_per_pair_ * n_places() + 500, kMostProbes * 4);
-  for_chunks(context_, chunks, make_batch, [&](Span span, std::vector<Search>& batch) {
+  for_chunks(context_, chunks, make_room, [&](Span span, Buffer<float>& room) {
+    Search batch[kBatch];
     for (Index first = span.begin; first < span.end; first += kBatch) {
       const Index size = std::min(kBatch, span.end - first);
-      for (Index i = 0; i < size; ++i) start(batch[i], ids[first + i], scope);
+      for (Index i = 0; i < size; ++i)
+        batch[i] = start(ids[first + i], scope, &room[i * sieve_.width()]);
       for (Index tile = batch[0].first_place / kSievePoints; tile < n_tiles(); tile += stretch)
         for (Index i = 0; i < size; i += kMostProbes)
           sift(&batch[i], static_cast<int>(std::min<Index>(kMostProbes, size - i)),

@@ -25,7 +25,7 @@ class SievedClusters : public Clusters {
   struct Search;
 
   void close_gaps();
-  void start(Search& search, Index id, Scope scope) const;
+  [[nodiscard]] Search start(Index id, Scope scope, float* room) const;
   void offer(Search& search, Index place) const;
   void sift(Search* searches, int count, Span tiles) const;
   [[nodiscard]] Neighbor search_one(Index id, Scope scope);
@@ -40,6 +40,7 @@ class SievedClusters : public Clusters {
   std::vector<Index> ids_;     ///< By place in the sieve, increasing; kNobody in a gap.
   std::vector<Index> places_;  ///< By id.
   Index n_gaps_ = 0;
+  Buffer<float> aimed_;  ///< The point of a lone search.
 };
 
 }  // namespace protosom::agglomerative

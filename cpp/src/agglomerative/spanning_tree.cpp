@@ -1,183 +1,211 @@
 #include "agglomerative/spanning_tree.hpp"
 
 #include "agglomerative/condensed.hpp"
+#include "agglomerative/neighbor.hpp"
+#include "agglomerative/poller.hpp"
 #include "agglomerative/sieve.hpp"
 #include "quantize/codebook.hpp"
 #include "support/crew.hpp"
 
-// Prim's method. The leaves outside the tree fill the first places of a few arrays; when one joins
-// the tree, the last takes its place.
+// Prim's method. A leaf outside the tree has a key: the length of its shortest edge into it. These
+// leaves are dealt into a shard for each thread, so that only a leaf and a key cross between cores
+// at each step. The lowest leaf wins a tie, so the deal does not change the result.
 
 namespace protosom::agglomerative {
 namespace {
 
 constexpr Index kLanes = simd::kMostDoubleLanes;
 constexpr Index kTile = kSievePoints;
+constexpr Index kLeavesPerDeal = 64;  // Their stored distances fill whole cache lines.
 // With fewer columns or rows, sifting costs more than it saves.
 constexpr Index kNarrowestSifted = 5;
 constexpr Index kFewestSifted = 512;
-constexpr Index kStepsPerPoll = 8;  // A small step is quicker than a poll.
+// So little crosses between cores that steps this many times shorter than usual are worth sharing.
+constexpr double kEagerness = 3;
 
-// The leaves outside the tree, each with its shortest edge into it.
-class Outside {
+// Leaves whose distances are stored. They stay in order, as in the matrix.
+class StoredShard {
  public:
-  explicit Outside(Index count)
-      : kernels_(simd::kernels<simd::PairKernels>()),
-        leaves_(first_indices(count)),
-        keys_(round_up(count, kTile), kNaN),
-        origins_(keys_.size()),
-        least_keys_(round_up(n_tiles(), kLanes), kInfinity) {
-    std::fill_n(keys_.begin(), count, kInfinity);
+  StoredShard(const Condensed& condensed, const std::vector<Index>& leaves)
+      : condensed_(condensed), outside_(leaves.size()) {
+    for (std::size_t i = 0; i < leaves.size(); ++i) outside_[i] = {kInfinity, leaves[i]};
   }
 
-  [[nodiscard]] Index size() const { return static_cast<Index>(leaves_.size()); }
-  [[nodiscard]] Index n_tiles() const { return divide_up(size(), kTile); }
-  [[nodiscard]] Span places_of(Index tile) const {
-    return {tile * kTile, std::min(size(), (tile + 1) * kTile)};
-  }
-  [[nodiscard]] Index leaf(Index place) const { return leaves_[place]; }
-  [[nodiscard]] const double* keys() const { return keys_.data(); }
-  [[nodiscard]] Merge edge(Index place) const {
-    return {origins_[place], leaves_[place], keys_[place]};
-  }
-
-  /// Offers edges from the leaf `source` to some places of one tile, which start on a whole vector.
-  void relax(Span places, const double* distances, Index source) {
-    kernels_.relax(distances, round_up(places.size(), kLanes), source, &keys_[places.begin],
-                   &origins_[places.begin]);
-    review(places.begin / kTile);
-  }
-
-  [[nodiscard]] Index closest() const {
-    const double least = kernels_.least(least_keys_.data(), round_up(n_tiles(), kLanes));
-    const auto tile =
-        std::find(least_keys_.begin(), least_keys_.end(), least) - least_keys_.begin();
-    return std::find(keys_.begin() + tile * kTile, keys_.end(), least) - keys_.begin();
-  }
-
-  void remove(Index place) {
-    const Index last = size() - 1;
-    leaves_[place] = leaves_[last];
-    origins_[place] = origins_[last];
-    keys_[place] = keys_[last];
-    keys_[last] = kNaN;  // No distance is below it, and it is never the least.
-    leaves_.pop_back();
-    review(place / kTile);
-    review(last / kTile);
+  /// `source` joins the tree. Returns the closest leaf that is left here.
+  Neighbor join(Index source) {
+    const double* const distances = condensed_.distances;
+    const Index n = condensed_.count;
+    Neighbor best;
+    const auto relax = [&](Neighbor leaf, Index position) {
+      leaf.distance = std::min(leaf.distance, distances[position]);
+      best.offer(leaf);
+      return leaf;
+    };
+    const auto end = outside_.end();
+    auto to = outside_.begin();
+    for (; to != end && to->id < source; ++to)
+      to->distance = relax(*to, row_offset(to->id, n) + source).distance;
+    const Index row = row_offset(source, n);
+    for (auto from = to + (to != end && to->id == source); from != end; ++from)
+      *to++ = relax(*from, row + from->id);
+    outside_.erase(to, end);
+    return best;
   }
 
  private:
-  void review(Index tile) { least_keys_[tile] = kernels_.least(&keys_[tile * kTile], kTile); }
-
-  const simd::PairKernels& kernels_;
-  std::vector<Index> leaves_;
-  Buffer<double> keys_;
-  Buffer<Index> origins_;
-  Buffer<double> least_keys_;  // By tile.
+  const Condensed& condensed_;
+  std::vector<Neighbor> outside_;
 };
 
-class StoredEdges {
+bool is_sifted(MatrixView points, simd::Norm norm) {
+  return norm == simd::Norm::squares && points.cols >= kNarrowestSifted &&
+         points.rows >= kFewestSifted;
+}
+
+// Leaves that are points. They fill the first places of a few arrays; when one joins the tree, the
+// last takes its place.
+class MeasuredShard {
  public:
-  explicit StoredEdges(const Condensed& condensed) : condensed_(condensed) {}
-
-  [[nodiscard]] double cycles_per_edge() const { return condensed_.count < 1500 ? 3 : 30; }
-  void take(Index /*place*/, Index /*last*/) {}
-
-  void offer(Index source, Span tiles, Outside& outside) const {
-    double distances[kTile] = {};
-    for (Index tile = tiles.begin; tile < tiles.end; ++tile) {
-      const Span places = outside.places_of(tile);
-      for (Index place = places.begin; place < places.end; ++place)
-        distances[place - places.begin] =
-            condensed_.distances[pair_position(source, outside.leaf(place), condensed_.count)];
-      outside.relax(places, distances, source);
-    }
-  }
-
- private:
-  Condensed condensed_;
-};
-
-class MeasuredEdges {
- public:
-  MeasuredEdges(MatrixView points, simd::Norm norm)
+  MeasuredShard(MatrixView points, simd::Norm norm, const std::vector<Index>& leaves)
       : kernels_(simd::kernels<simd::PairKernels>()),
         points_(points),
         norm_(norm),
-        tiles_(in_tiles(points, kLanes)) {
-    if (norm != simd::Norm::squares || points.cols < kNarrowestSifted ||
-        points.rows < kFewestSifted)
-      return;
-    sieve_.emplace(points);
-    for (Index i = 0; i < points.rows; ++i) sieve_->set_squares(i, 1, &kInfinity);
+        size_(static_cast<Index>(leaves.size())),
+        leaves_(round_up(size_, kTile)),
+        keys_(leaves_.size(), kNaN),
+        least_keys_(round_up(n_tiles(), kLanes), kInfinity),
+        tiles_(round_up(size_, kLanes) * points.cols),
+        aimed_(points.cols) {
+    if (is_sifted(points, norm)) sieve_.emplace(points, size_);
+    for (Index place = 0; place < size_; ++place) put(place, leaves[place], kInfinity);
   }
 
-  [[nodiscard]] double cycles_per_edge() const { return 0.5 + points_.cols / (sieve_ ? 6.0 : 3.0); }
-
-  /// The leaf at `place` joins the tree, and the one at `last` moves there.
-  void take(Index place, Index last) {
-    double* to = &tiles_[tiled_position(place, 0, points_.cols, kLanes)];
-    const double* from = &tiles_[tiled_position(last, 0, points_.cols, kLanes)];
-    for (Index j = 0; j < points_.cols; ++j) to[j * kLanes] = from[j * kLanes];
-    if (!sieve_) return;
-    sieve_->aim_at(place, aim_);
-    sieve_->copy(last, place);
-    sieve_->hide(last);
-  }
-
-  void offer(Index source, Span tiles, Outside& outside) {
-    if (!sieve_) {
-      for (Index tile = tiles.begin; tile < tiles.end; ++tile)
-        measure(source, outside.places_of(tile), outside);
-      return;
+  /// `source` joins the tree. Returns the closest leaf that is left here.
+  Neighbor join(Index source) {
+    if (source == closest_.id) remove_closest();
+    if (sieve_) {
+      relax_caught(source, *sieve_);
+    } else {
+      for (Index first = 0; first < size_; first += kTile)
+        relax(source, {first, std::min(size_, first + kTile)});
     }
-    const simd::Probe probe = Sieve::probe_reaches(aim_);
-    simd::Catch caught;
-    for (Index tile = tiles.begin;
-         (tile = sieve_->sift(tile, tiles.end, &probe, 1, caught)) < tiles.end; ++tile) {
-      const std::uint64_t lanes = caught.lanes[0];
-      const Span places{tile * kTile + __builtin_ctzll(lanes) / kLanes * kLanes,
-                        (tile + 1) * kTile - __builtin_clzll(lanes)};
-      measure(source, places, outside);
-      sieve_->set_squares(places.begin, places.size(), outside.keys() + places.begin);
-    }
+    find_closest();
+    return closest_;
   }
 
  private:
-  void measure(Index source, Span places, Outside& outside) const {
+  [[nodiscard]] Index n_tiles() const { return divide_up(size_, kTile); }
+
+  void put(Index place, Index leaf, double key) {
+    leaves_[place] = leaf;
+    keys_[place] = key;
+    double* cells = &tiles_[tiled_position(place, 0, points_.cols, kLanes)];
+    for (Index j = 0; j < points_.cols; ++j) cells[j * kLanes] = points_[leaf][j];
+    if (!sieve_) return;
+    sieve_->set_point(place, points_[leaf]);
+    sieve_->set_squares(place, 1, &key);
+  }
+
+  void remove_closest() {
+    const auto tile = leaves_.begin() + closest_tile_ * kTile;
+    const Index place = std::find(tile, tile + kTile, closest_.id) - leaves_.begin();
+    const Index last = --size_;
+    put(place, leaves_[last], keys_[last]);
+    keys_[last] = kNaN;  // No distance is below it, and it is never the least.
+    if (sieve_) sieve_->hide(last);
+    for (const Index changed : {place / kTile, last / kTile})
+      least_keys_[changed] = kernels_.least(&keys_[changed * kTile], kTile);
+  }
+
+  // Offers edges from `source` to some places of one tile, which start on a whole vector.
+  void relax(Index source, Span places) {
     alignas(simd::kWidestVector) double distances[kTile];
     kernels_.measure(points_[source], &tiles_[places.begin * points_.cols], places.size(),
                      points_.cols, norm_, distances);
-    outside.relax(places, distances, source);
+    double& least = least_keys_[places.begin / kTile];
+    least = std::min(
+        least, kernels_.relax(distances, round_up(places.size(), kLanes), &keys_[places.begin]));
+  }
+
+  void relax_caught(Index source, Sieve& sieve) {
+    const simd::Probe probe = sieve.probe_reaches(points_[source], aimed_.data());
+    simd::Catch caught;
+    for (Index tile = 0; (tile = sieve.sift(tile, n_tiles(), &probe, 1, caught)) < n_tiles();
+         ++tile) {
+      const std::uint64_t lanes = caught.lanes[0];
+      const Span places{tile * kTile + __builtin_ctzll(lanes) / kLanes * kLanes,
+                        (tile + 1) * kTile - __builtin_clzll(lanes)};
+      relax(source, places);
+      sieve.set_squares(places.begin, places.size(), &keys_[places.begin]);
+    }
+  }
+
+  void find_closest() {
+    const double least = kernels_.least(least_keys_.data(), round_up(n_tiles(), kLanes));
+    closest_ = {};
+    const auto end = least_keys_.begin() + n_tiles();
+    for (auto tied = least_keys_.begin(); (tied = std::find(tied, end, least)) != end; ++tied) {
+      const Index tile = tied - least_keys_.begin();
+      const Neighbor lowest{least, kernels_.lowest_with_key(&leaves_[tile * kTile],
+                                                            &keys_[tile * kTile], kTile, least)};
+      if (closest_ < lowest) continue;
+      closest_ = lowest;
+      closest_tile_ = tile;
+    }
   }
 
   const simd::PairKernels& kernels_;
   MatrixView points_;
   simd::Norm norm_;
+  Index size_;
+  Buffer<Index> leaves_;
+  Buffer<double> keys_;
+  Buffer<double> least_keys_;  // By tile.
   Buffer<double> tiles_;
   std::optional<Sieve> sieve_;
-  Sieve::Aim aim_;
+  Buffer<float> aimed_;
+  Neighbor closest_;
+  Index closest_tile_ = 0;
 };
 
-template <class Edges>
-Merges grow(Edges edges, Index count, const Context& context) {
+// One shard's leaves. The tree starts with leaf 0.
+std::vector<Index> deal(Index count, Index shard, Index n_shards) {
+  std::vector<Index> leaves;
+  leaves.reserve(count / n_shards + kLeavesPerDeal);
+  for (Index first = 1 + shard * kLeavesPerDeal; first < count; first += n_shards * kLeavesPerDeal)
+    for (Index leaf = first; leaf < std::min(count, first + kLeavesPerDeal); ++leaf)
+      leaves.push_back(leaf);
+  return leaves;
+}
+
+// A new leaf is recorded as merging with the one before, not with the far end of its edge: at that
+// height the two are in one cluster (Muellner, 2011).
+template <class Shard, class... Input>
+Merges grow(Index count, double cycles_per_edge, const Context& context, const Input&... input) {
+  struct alignas(64) Seat {  // Threads write to no cache line in common.
+    Neighbor closest;
+    std::optional<Shard> shard;
+  };
   Merges merges;
   merges.reserve(count);
-  Outside outside(count);
   Crew crew;
-  const auto cycles_per_step = [&] { return edges.cycles_per_edge() * outside.size(); };
-  crew.stand_by(context, cycles_per_step(), [&] {
-    for (Index place = 0; outside.size() > 1;) {
-      const Index source = outside.leaf(place);
-      edges.take(place, outside.size() - 1);
-      outside.remove(place);
-      const Span tiles{0, outside.n_tiles()};
-      const int team = crew.parts_for(cycles_per_step());
-      crew.share(team,
-                 [&](int part) { edges.offer(source, share_of(tiles, part, team), outside); });
-      place = outside.closest();
-      record(merges, outside.edge(place), count - 1, context);
-      if (outside.size() % kStepsPerPoll == 0) context.poll();
+  const auto worth = [&](Index n_edges) { return kEagerness * cycles_per_edge * n_edges; };
+  crew.stand_by(context, worth(count), [&] {
+    const int n_shards = crew.parts_for(worth(count));
+    std::vector<Seat> seats(n_shards);
+    crew.share(n_shards,
+               [&](int s) { seats[s].shard.emplace(input..., deal(count, s, n_shards)); });
+    Poller poller(context);
+    for (Index source = 0, n_outside = count - 1; n_outside > 0; --n_outside) {
+      const int team = crew.parts_for(worth(n_outside));
+      crew.share(team, [seats = seats.data(), source, team, n_shards](int part) {
+        for (int s = part; s < n_shards; s += team) seats[s].closest = seats[s].shard->join(source);
+      });
+      Neighbor closest;
+      for (const Seat& seat : seats) closest = std::min(closest, seat.closest);
+      record(merges, {source, closest.id, closest.distance}, count - 1, context);
+      source = closest.id;
+      poller.step(cycles_per_edge * n_outside);
     }
   });
   sort_by_height(merges);
@@ -187,11 +215,13 @@ Merges grow(Edges edges, Index count, const Context& context) {
 }  // namespace
 
 Merges spanning_tree(MatrixView points, simd::Norm norm, const Context& context) {
-  return grow(MeasuredEdges(points, norm), points.rows, context);
+  const double cycles_per_edge = 0.5 + points.cols / (is_sifted(points, norm) ? 6.0 : 3.0);
+  return grow<MeasuredShard>(points.rows, cycles_per_edge, context, points, norm);
 }
 
 Merges spanning_tree(const Condensed& condensed, const Context& context) {
-  return grow(StoredEdges(condensed), condensed.count, context);
+  const double cycles_per_edge = condensed.count < kCachedLeaves ? 3 : 30;
+  return grow<StoredShard>(condensed.count, cycles_per_edge, context, condensed);
 }
 
 }  // namespace protosom::agglomerative

@@ -7,15 +7,10 @@
 namespace protosom::agglomerative {
 namespace {
 
-constexpr Index kFetchAhead = 24;      // Rows: enough misses in flight to keep the memory busy.
-constexpr Index kCachedLeaves = 1500;  // The matrix of fewer stays in cache.
+constexpr Index kFetchAhead = 24;     // Rows: enough misses in flight to keep the memory busy.
+constexpr double kCyclesPerRead = 6;  // Along a row that is not in cache.
 
-LanceWilliams ward_coefficients(double a, double b, double c) {
-  const double per_weight = 1 / (a + b + c);
-  return {(a + c) * per_weight, (b + c) * per_weight, -c * per_weight, 0};
-}
-
-// For merging clusters of weights a and b, by any method but Ward's.
+// For merging clusters of weights a and b, by any method but Ward's and complete linkage.
 LanceWilliams coefficients_of(const LinkageOptions& options, double a, double b) {
   const double share_a = a / (a + b);
   const double share_b = b / (a + b);
@@ -25,8 +20,6 @@ LanceWilliams coefficients_of(const LinkageOptions& options, double a, double b)
   switch (options.method) {
     case LinkageMethod::single:
       return {0.5, 0.5, 0, -0.5};
-    case LinkageMethod::complete:
-      return {0.5, 0.5, 0, 0.5};
     case LinkageMethod::average:
       return flexible(options.beta.value_or(0), share_a, share_b);
     case LinkageMethod::weighted:
@@ -42,22 +35,20 @@ LanceWilliams coefficients_of(const LinkageOptions& options, double a, double b)
   }
 }
 
-// Gamma is folded into the alphas, so that single and complete linkage pick a value unrounded.
-double recur(const LanceWilliams& by, double ac, double bc, double ab) {
-  const double tilt = by.gamma * std::copysign(1.0, ac - bc);
-  return (by.alpha_a + tilt) * ac + (by.alpha_b - tilt) * bc + by.beta * ab;
-}
-
 }  // namespace
 
 StoredClusters::StoredClusters(double* matrix, std::vector<double> weights,
                                const LinkageOptions& options, const Context& context)
-    : matrix_(matrix),
+    : kernels_(simd::kernels<simd::PairKernels>()),
+      matrix_(matrix),
       count_(static_cast<Index>(weights.size())),
       weights_(std::move(weights)),
       options_(options),
       context_(context),
-      live_(first_indices(count_)) {
+      rows_(count_),
+      live_(count_) {
+  std::iota(live_.begin(), live_.end(), 0);
+  for (Index id = 0; id < count_; ++id) rows_[id] = row_offset(id, count_);
   const bool weighted = std::count(weights_.begin(), weights_.end(), 1) < count_;
   if (options.method == LinkageMethod::ward && weighted) weigh_for_ward();
 }
@@ -66,8 +57,7 @@ void StoredClusters::weigh_for_ward() {
   for_chunks(context_, Chunks(count_, 2.0 * count_), [&](Span rows) {
     for (Index a = rows.begin; a < rows.end; ++a)
       for (Index b = a + 1; b < count_; ++b)
-        matrix_[row_offset(a, count_) + b] *=
-            2 * weights_[a] * weights_[b] / (weights_[a] + weights_[b]);
+        matrix_[rows_[a] + b] *= 2 * weights_[a] * weights_[b] / (weights_[a] + weights_[b]);
   });
 }
 
@@ -88,96 +78,133 @@ double StoredClusters::distance(Index a, Index b, double /*limit*/) const {
 }
 
 Index StoredClusters::place_of(Index id) const {
-  return std::lower_bound(live_.begin(), live_.end(), id) - live_.begin();
+  // Only the ids that are gone can have moved it. No branch: std::lower_bound's would be random.
+  const auto n_live = static_cast<Index>(live_.size());
+  Index place = std::max<Index>(0, id - (count_ - n_live));
+  for (Index size = std::min(id + 1, n_live) - place; size > 1; size -= size / 2)
+    place += live_[place + size / 2] <= id ? size / 2 : 0;
+  return place;
 }
 
-Neighbor StoredClusters::nearest(Index id, Scope scope) const {
+Span StoredClusters::places_in(Scope scope, Index id) const {
+  return {scope == Scope::everywhere ? 0 : place_of(id) + 1, static_cast<Index>(live_.size())};
+}
+
+Neighbor StoredClusters::nearest(Index id, Span places) const {
   Neighbor best;
-  const auto offer = [&](Index position, Index other) { best.offer({matrix_[position], other}); };
-  const auto own = live_.begin() + place_of(id);
-  if (scope == Scope::everywhere)
-    std::for_each(live_.begin(), own, [&](Index c) { offer(row_offset(c, count_) + id, c); });
-  const Index offset = row_offset(id, count_);
-  std::for_each(own + 1, live_.end(), [&](Index c) { offer(offset + c, c); });
+  const auto* c = live_.data() + places.begin;
+  const auto* const end = live_.data() + places.end;
+  for (; c < end && *c < id; ++c) best.offer({matrix_[rows_[*c] + id], *c});
+  if (c < end && *c == id) ++c;
+  const Index row = rows_[id];
+  if (const Index n = end - c; n >= simd::kMostDoubleLanes && c[n - 1] == *c + n - 1) {  // No gaps.
+    const Index at = kernels_.first_least(matrix_ + (row + *c), n);
+    if (at < n) best.offer({matrix_[row + c[at]], c[at]});
+    return best;
+  }
+  for (; c < end; ++c) best.offer({matrix_[row + *c], *c});
   return best;
 }
 
 void StoredClusters::search(const Index* ids, Index count, Scope scope, Neighbor* found) {
-  if (count == 1) {
-    *found = *ids == newest_ ? newest_neighbor_ : nearest(*ids, scope);
-    return;
+  if (count > 1) {
+    for_chunks(context_, Chunks(count, static_cast<double>(live_.size())), [&](Span span) {
+      for (Index i = span.begin; i < span.end; ++i)
+        found[i] = nearest(ids[i], places_in(scope, ids[i]));
+    });
+  } else if (*ids == newest_) {
+    *found = newest_neighbor_;
+  } else {
+    const Span places = places_in(scope, *ids);
+    *found = find_with_crew(kCyclesPerRead * places.size(),
+                            [this, id = *ids, places](int part, int n_parts) {
+                              return nearest(id, share_of(places, part, n_parts));
+                            });
   }
-  for_chunks(context_, Chunks(count, static_cast<double>(live_.size())), [&](Span span) {
-    for (Index i = span.begin; i < span.end; ++i) found[i] = nearest(ids[i], scope);
-  });
 }
 
-// Rewrites the dissimilarities from `a` to the clusters at some places. Those below `b` lie down a
-// column, a cache miss each, and that is most of the method's time.
-template <class Coefficients>
-Neighbor StoredClusters::update(Index a, Index b, Span places, Coefficients coefficients_for) {
+// Rewrites the dissimilarities from `a` to each cluster c at some places as rule(c, ac, bc). Those
+// below `b` lie down a column, a cache miss each, and that is most of the method's time.
+template <class Rule>
+Neighbor StoredClusters::update(Index a, Index b, Span places, Rule rule) {
   double* const matrix = matrix_;
-  const Index* const live = live_.data();
-  const Index n = count_;
-  const Index row_a = row_offset(a, n);
-  const Index row_b = row_offset(b, n);
-  const double ab = matrix[row_a + b];
+  const Index* const rows = rows_.data();
+  const auto* const live = live_.data();
+  const Index row_a = rows[a];
+  const Index row_b = rows[b];
+  const Index fetch_end = count_ < kCachedLeaves ? 0 : places.end - kFetchAhead;
   Neighbor best;
   const auto rewrite = [&](Index c, Index ac, Index bc) {
-    const double value = recur(coefficients_for(c), matrix[ac], matrix[bc], ab);
-    matrix[ac] = value;
-    best.offer({value, c});
+    matrix[ac] = rule(c, matrix[ac], matrix[bc]);
+    best.offer({matrix[ac], c});
   };
-  const auto row_ahead = [&](Index place) {
-    return row_offset(live[std::min(place + kFetchAhead, places.end - 1)], n);
+  const auto fetch_ahead = [&](Index place, Index column) {
+    if (place < fetch_end) __builtin_prefetch(matrix + (rows[live[place + kFetchAhead]] + column));
   };
   Index place = places.begin;
   for (; place < places.end && live[place] < a; ++place) {
-    __builtin_prefetch(matrix + (row_ahead(place) + a));
-    __builtin_prefetch(matrix + (row_ahead(place) + b));
-    const Index row = row_offset(live[place], n);
-    rewrite(live[place], row + a, row + b);
+    fetch_ahead(place, a);
+    fetch_ahead(place, b);
+    rewrite(live[place], rows[live[place]] + a, rows[live[place]] + b);
   }
   if (place < places.end && live[place] == a) ++place;
   for (; place < places.end && live[place] < b; ++place) {
-    __builtin_prefetch(matrix + (row_ahead(place) + b));
-    rewrite(live[place], row_a + live[place], row_offset(live[place], n) + b);
+    fetch_ahead(place, b);
+    rewrite(live[place], row_a + live[place], rows[live[place]] + b);
   }
   for (; place < places.end; ++place)
     rewrite(live[place], row_a + live[place], row_b + live[place]);
   return best;
 }
 
-void StoredClusters::merge(Index a, Index b) {
-  const Index n_below_b = place_of(b);
-  live_.erase(live_.begin() + n_below_b);
-  const auto n_live = static_cast<Index>(live_.size());
+template <class Rule>
+Neighbor StoredClusters::update_all(Index a, Index b, Rule rule) {
+  const Index place_b = place_of(b);
+  live_.erase(live_.begin() + place_b);
+  return find_with_crew(cycles_per_step(), [this, a, b, place_b, rule](int part, int n_parts) {
+    const auto n_live = static_cast<Index>(live_.size());
+    if (n_parts == 1) return update(a, b, {0, n_live}, rule);
+    // Each thread takes a like share of the three stretches, whose costs differ.
+    const Index place_a = place_of(a);
+    Neighbor best;
+    for (const Span stretch : {Span{0, place_a}, Span{place_a, place_b}, Span{place_b, n_live}})
+      best.offer(update(a, b, share_of(stretch, part, n_parts), rule));
+    return best;
+  });
+}
+
+// Returns the union's neighbour.
+Neighbor StoredClusters::apply_recurrence(Index a, Index b) {
+  const double ab = matrix_[rows_[a] + b];
   const double weight_a = weights_[a];
   const double weight_b = weights_[b];
-  const LanceWilliams fixed = coefficients_of(options_, weight_a, weight_b);
-  const auto update_places = [&](Span places) {
-    if (options_.method != LinkageMethod::ward)
-      return update(a, b, places, [fixed](Index /*c*/) { return fixed; });
-    return update(a, b, places,
-                  [&](Index c) { return ward_coefficients(weight_a, weight_b, weights_[c]); });
-  };
-
-  // Each thread takes a like share of the three stretches, whose costs differ.
-  const Index n_below_a = place_of(a);
-  const int team = crew().parts_for(cycles_per_step());
-  if (team == 1) {
-    newest_neighbor_ = update_places({0, n_live});
-  } else {
-    const Span stretches[] = {{0, n_below_a}, {n_below_a, n_below_b}, {n_below_b, n_live}};
-    std::vector<Neighbor> parts(3 * team);
-    crew().share(team, [&](int part) {
-      for (int s = 0; s < 3; ++s)
-        parts[s * team + part] = update_places(share_of(stretches[s], part, team));
+  if (options_.method == LinkageMethod::complete)
+    return update_all(a, b, [](Index /*c*/, double ac, double bc) { return std::max(ac, bc); });
+  if (options_.method == LinkageMethod::ward) {
+    return update_all(a, b, [=, weights = weights_.data()](Index c, double ac, double bc) {
+      const double weight = weights[c];
+      const double per_total = 1 / (weight_a + weight_b + weight);
+      return (weight_a + weight) * per_total * ac + (weight_b + weight) * per_total * bc -
+             weight * per_total * ab;
     });
-    newest_neighbor_ = Neighbor::closest(parts);
   }
+  const LanceWilliams by = coefficients_of(options_, weight_a, weight_b);
+  if (by.gamma == 0) {
+    return update_all(a, b, [=](Index /*c*/, double ac, double bc) {
+      return by.alpha_a * ac + by.alpha_b * bc + by.beta * ab;
+    });
+  }
+  // Gamma is folded into the alphas, so that single linkage picks a value unrounded.
+  return update_all(a, b, [=](Index /*c*/, double ac, double bc) {
+    const double tilt = by.gamma * std::copysign(1.0, ac - bc);
+    return (by.alpha_a + tilt) * ac + (by.alpha_b - tilt) * bc + by.beta * ab;
+  });
+}
+
+void StoredClusters::merge(Index a, Index b) {
+  newest_neighbor_ = apply_recurrence(a, b);
   newest_ = a;
-  weights_[a] += weight_b;
+  weights_[a] += weights_[b];
 }
 
 }  // namespace protosom::agglomerative

@@ -1,5 +1,8 @@
 #pragma once
+#include <cstdint>
+
 #include "agglomerative/clusters.hpp"
+#include "simd/pairs.hpp"
 
 namespace protosom::agglomerative {
 
@@ -20,17 +23,25 @@ class StoredClusters final : public Clusters {
  private:
   void weigh_for_ward();
   [[nodiscard]] Index place_of(Index id) const;
-  [[nodiscard]] Neighbor nearest(Index id, Scope scope) const;
-  template <class Coefficients>
-  Neighbor update(Index a, Index b, Span places, Coefficients coefficients_for);
+  [[nodiscard]] Span places_in(Scope scope, Index id) const;
+  [[nodiscard]] Neighbor nearest(Index id, Span places) const;
+  template <class Rule>
+  Neighbor update(Index a, Index b, Span places, Rule rule);
+  template <class Rule>
+  Neighbor update_all(Index a, Index b, Rule rule);
+  Neighbor apply_recurrence(Index a, Index b);
 
+  const simd::PairKernels& kernels_;
   double* matrix_;
   Index count_;
   std::vector<double> weights_;
   const LinkageOptions& options_;
   const Context& context_;
-  std::vector<Index> live_;  ///< Increasing ids.
-  Index newest_ = kNobody;   ///< The last union, whose neighbour the update has found.
+  std::vector<Index> rows_;  ///< By id: its row_offset().
+  /// Increasing ids. They are narrow since each merge shifts them, and the crew must read them
+  /// anew.
+  std::vector<std::int32_t> live_;
+  Index newest_ = kNobody;  ///< The last union, whose neighbour the update has found.
   Neighbor newest_neighbor_;
 };
 

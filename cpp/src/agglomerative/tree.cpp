@@ -11,12 +11,6 @@
 namespace protosom {
 namespace agglomerative {
 
-void record(Merges& merges, const Merge& merge, Index total, const Context& context) {
-  merges.push_back(merge);
-  const auto done = static_cast<Index>(merges.size());
-  if (done % 256 == 0 || done == total) context.report(done, total);
-}
-
 void sort_by_height(Merges& merges) {
   std::vector<double> heights;
   heights.reserve(merges.size());

@@ -16,7 +16,11 @@ struct Merge {
 using Merges = std::vector<Merge>;
 
 /// Appends a merge, and now and then reports how many of `total` are made.
-void record(Merges& merges, const Merge& merge, Index total, const Context& context);
+inline void record(Merges& merges, const Merge& merge, Index total, const Context& context) {
+  merges.emplace_back() = merge;
+  const auto done = static_cast<Index>(merges.size());
+  if (done % 256 == 0 || done == total) context.report(done, total);
+}
 
 /// 0, 1, ..., count - 1.
 inline std::vector<Index> first_indices(Index count) {

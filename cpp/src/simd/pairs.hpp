@@ -40,15 +40,21 @@ struct PairKernels {
                   double* out);
 
   /// Returns how many values, from the first, lie in [0, largest]. Unless `out` is null, writes
-  /// them there, or their squares in `unit` if that is not 0. `out` may be `values`.
-  Index (*read)(const double* values, Index count, double largest, double unit, double* out);
+  /// them there, or the squares of them times `scale` if that is not 0. `out` may be `values`.
+  Index (*read)(const double* values, Index count, double largest, double scale, double* out);
+
+  /// The position of the first of the least of `count` values, at least kMostDoubleLanes of them.
+  /// NaN is passed over, and the result is `count` if none is below infinity.
+  Index (*first_least)(const double* values, Index count);
 
   // Below, `count` is a multiple of kMostDoubleLanes.
 
-  /// Where a distance is below its key, makes it the key and `source` its origin.
-  void (*relax)(const double* distances, Index count, Index source, double* keys, Index* origins);
+  /// Lowers each key that is above its distance, and returns the least() of the keys.
+  double (*relax)(const double* distances, Index count, double* keys);
   /// The least value, NaN aside; infinity if there is none.
   double (*least)(const double* values, Index count);
+  /// The lowest of the leaves whose key is `key`; the largest Index if there is none.
+  Index (*lowest_with_key)(const Index* leaves, const double* keys, Index count, double key);
 };
 
 }  // namespace protosom::simd

@@ -23,6 +23,7 @@ NATIVE_METRICS = {
     "l1": "cityblock",
     "chebyshev": "chebyshev",
     "cosine": "cosine",
+    "correlation": "correlation",
 }
 # Relative to the largest distance: what computing a matrix in float32 may leave.
 _ASYMMETRY = 1e-6
@@ -121,7 +122,10 @@ def _find_asymmetry(square: Floats, tolerance: float) -> tuple[int, int] | None:
     band = 256  # Rows at a time: no temporary is as large as the matrix.
     for first in range(0, len(square), band):
         rows = slice(first, first + band)
-        differs = np.abs(square[rows, first:] - square[first:, rows].T) > tolerance
+        upper, mirrored = square[rows, first:], square[first:, rows].T
+        if (upper == mirrored).all():  # The usual case, in one pass instead of three.
+            continue
+        differs = np.abs(upper - mirrored) > tolerance
         if differs.any():
             row, column = np.argwhere(differs)[0] + first
             return int(row), int(column)

@@ -8,19 +8,6 @@ namespace {
 constexpr int kFloats = kLanes<float>;
 constexpr int kDoubles = kLanes<double>;
 
-// A bit for each lane where a <= b.
-std::uint64_t lanes_at_most(Floats a, Floats b) {
-#if defined(__AVX512F__)
-  return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ);
-#elif defined(__AVX2__)
-  return _mm256_movemask_ps(reinterpret_cast<Floats>(a <= b));
-#elif defined(__SSE2__)
-  return _mm_movemask_ps(reinterpret_cast<Floats>(a <= b));
-#else
-  return sum_lanes((a <= b) & Ints{1, 2, 4, 8});
-#endif
-}
-
 // What a probe compares with its base.
 Floats excess(Floats squares, const Probe& probe, const float* reaches) {
   return multiply_add(splat(-probe.slope), load(reaches), squares);
@@ -52,7 +39,7 @@ bool sift_tile(const float* tile, Index width, const Probe* probes, Catch& caugh
         store(caught.squares[q] + first + v * kFloats, sums[q][v]);
         lowest = min(lowest, excess(sums[q][v], probes[q], line + v * kFloats));
       }
-      any |= lanes_at_most(lowest, splat(probes[q].base));
+      any |= at_most_bits(lowest, splat(probes[q].base));
     }
   }
   return any != 0;
@@ -70,7 +57,7 @@ Index sift(const float* tiles, Index width, Index begin, Index end, const Probe*
       for (Index i = 0; i < kSievePoints; i += kFloats) {
         const Floats over =
             excess(load(caught.squares[q] + i), probes[q], tile + width * kSievePoints + i);
-        caught.lanes[q] |= lanes_at_most(over, splat(probes[q].base)) << i;
+        caught.lanes[q] |= at_most_bits(over, splat(probes[q].base)) << i;
       }
     }
     return t;
@@ -123,9 +110,9 @@ void measure(const double* row, const double* tiles, Index count, Index width, N
   by_norm[static_cast<int>(norm)](0, row, tiles, count, width, out);
 }
 
-Index read(const double* values, Index count, double largest, double unit, double* out) {
-  const auto convert = [unit](auto v) { return unit == 0 ? v : (v / unit) * (v / unit); };
-  constexpr Index step = 8 * kDoubles;
+Index read(const double* values, Index count, double largest, double scale, double* out) {
+  const auto convert = [scale](auto v) { return scale == 0 ? v : (v * scale) * (v * scale); };
+  constexpr Index step = 2 * kDoubles;
   Index i = 0;
   for (; i + step <= count; i += step) {
     Doubles strays{};
@@ -141,13 +128,26 @@ Index read(const double* values, Index count, double largest, double unit, doubl
   return i;
 }
 
-void relax(const double* distances, Index count, Index source, double* keys, Index* origins) {
+Index first_least(const double* values, Index count) {
+  Doubles lowest = splat(__builtin_inf());
+  Vector<Index> starts = splat(count);  // Of the vectors in which the lanes met their lowest.
   for (Index i = 0; i < count; i += kDoubles) {
-    const Doubles distance = load(distances + i);
-    const Doubles key = load(keys + i);
-    store(origins + i, distance < key ? splat(source) : load(origins + i));
-    store(keys + i, min(key, distance));
+    const Index start = min(i, count - kDoubles);  // The last vector overlaps the one before.
+    const Doubles v = load(values + start);
+    starts = v < lowest ? splat(start) : starts;
+    lowest = min(lowest, v);
   }
+  return min_lane(lowest == min_lane(lowest) ? starts + lane_numbers<Index>() : splat(count));
+}
+
+double relax(const double* distances, Index count, double* keys) {
+  Doubles lowest = splat(__builtin_inf());
+  for (Index i = 0; i < count; i += kDoubles) {
+    const Doubles key = min(load(keys + i), load(distances + i));
+    store(keys + i, key);
+    lowest = min(lowest, key);
+  }
+  return min_lane(lowest);
 }
 
 double least(const double* values, Index count) {
@@ -156,11 +156,19 @@ double least(const double* values, Index count) {
   return min_lane(lowest);
 }
 
+Index lowest_with_key(const Index* leaves, const double* keys, Index count, double key) {
+  Vector<Index> lowest = splat<Index>(INT64_MAX);
+  for (Index i = 0; i < count; i += kDoubles)
+    lowest = load(keys + i) == key ? min(lowest, load(leaves + i)) : lowest;
+  return min_lane(lowest);
+}
+
 }  // namespace
 
 template <>
 const PairKernels& compiled_table<PairKernels, kIsa>() {
-  static constexpr PairKernels table{sift, measure, read, relax, least};
+  static constexpr PairKernels table{sift,  measure, read,           first_least,
+                                     relax, least,   lowest_with_key};
   return table;
 }
 
