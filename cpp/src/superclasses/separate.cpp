@@ -27,11 +27,14 @@ struct Search {
   const Teams& teams;
 
   [[nodiscard]] std::vector<double> masses(Index variable, Span span) const {
-    std::vector<double> by_team(teams.n_classes.size());
+    static_assert(Teams::kNone == -1, "a slot before the first team's spares a branch");
+    std::vector<double> by_team(1 + teams.n_classes.size());
+    const Ranked* rows = table.order(variable);
     for (Index t = span.begin; t < span.end; ++t) {
-      const auto [label, mass] = members[table.order(variable)[t].row];
-      if (teams.of_class[label] != Teams::kNone) by_team[teams.of_class[label]] += mass;
+      const auto [label, mass] = members[rows[t].row];
+      by_team[1 + teams.of_class[label]] += mass;
     }
+    by_team.erase(by_team.begin());
     return by_team;
   }
 

@@ -122,12 +122,14 @@ Spread spread_of(const Units& units, const Class& group, const std::vector<doubl
   for (const Index u : group.members) {
     const double share = units.weights[u] / group.weight;
     Lump lump{units.sizes[u], 0, 0};
+    double squares = 0;
     for (Index j = 0; j < units.means.cols; ++j) {
       const double deviation = units.means[u][j] - group.mean[j];
       lump.position += deviation * axis[j];
       lump.variance += units.column_variances[u][j] * square(axis[j]);
-      spread.total += share * (units.column_variances[u][j] + square(deviation));
+      squares += square(deviation);
     }
+    spread.total += share * (units.variances[u] + squares);
     spread.along += share * (lump.variance + square(lump.position));
     spread.lumps.push_back(lump);
   }
