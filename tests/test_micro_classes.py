@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -45,3 +46,18 @@ def test_covariances_past_the_limit_are_refused_but_optional():
     with pytest.raises(ValueError, match="over the limit"):
         MicroClasses.from_labels(X, labels)
     assert MicroClasses.from_labels(X, labels, covariances=False).covariances is None
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        [-2, -1, 3, np.nan],
+        pd.array([-2, -1, 3, None], "Int64"),
+        pd.Categorical([-2, -1, 3, None]),
+        np.array(["a", -1, "b", None], object),
+    ],
+)
+def test_minus_one_and_gaps_leave_rows_out(labels):
+    micro = MicroClasses.from_labels([[0], [1], [2], [3]], labels)
+    assert micro.classes.tolist() == [labels[0], labels[2]]
+    assert micro.means.tolist() == [[0], [2]]

@@ -17,6 +17,7 @@ from protosom._arguments import (
     check_weights,
 )
 from protosom._inputs import as_column, check_table, naming_columns
+from protosom._labels import look_up
 from protosom._types import Doubles, Indices, Table
 
 WEIGHT_KINDS = ("sampling", "frequency")
@@ -90,12 +91,14 @@ class MicroClasses:
         table = check_table(recorder, X, reset=True)
         default_names = [f"x{j}" for j in range(table.shape[1])]
         columns = tuple(getattr(recorder, "feature_names_in_", default_names))
-        series = as_column("labels", labels, len(table))
-        labelled = (series.notna() & (series != -1)).to_numpy()
-        codes = np.full(len(table), -1)
-        codes[labelled], classes = pd.factorize(series[labelled], sort=True)
-        if classes.empty:
+        codes, classes = pd.factorize(
+            as_column("labels", labels, len(table)), sort=True
+        )
+        is_class = np.asarray(classes != -1, dtype=bool)
+        if not is_class.any():
             raise ValueError("labels gives no row a class")
+        numbers = np.where(is_class, is_class.cumsum() - 1, -1).astype(np.int32)
+        classes = classes[is_class]
         rows = _core.Rows(
             table, check_weights(sample_weight, len(table)), allow_gaps=True
         )
@@ -104,7 +107,7 @@ class MicroClasses:
         with naming_columns(recorder):
             found = _core.superclasses.micro_classes(
                 rows,
-                codes.astype(np.int32),
+                look_up(numbers, codes.astype(np.int32), in_place=True),
                 len(classes),
                 quantile=quantile,
                 scatter=check_flag("covariances", covariances),

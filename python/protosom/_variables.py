@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import TypeAlias, cast
 
 import numpy as np
@@ -95,19 +96,21 @@ def learn_variables(
         source = frame
     default_names = [f"x{j}" for j in range(source.shape[1])]
     names = list(getattr(estimator, "feature_names_in_", default_names))
-    if isinstance(source, pd.DataFrame):
-        found = [_describe(name, j, source.iloc[:, j]) for j, name in enumerate(names)]
+    if frame is None:
+        float32 = [bool(source.dtype == np.float32)] * len(names)
     else:
-        gaps = fold(_columns_with_gaps, source, merge=operator.or_)
+        float32 = [dtype.type is np.float32 for dtype in frame.dtypes]
+    if isinstance(source, pd.DataFrame):
         found = [
-            Variable(name, "numeric", (name,), (j,), has_gaps=bool(gaps[j]))
+            replace(_describe(name, j, source.iloc[:, j]), float32=float32[j])
             for j, name in enumerate(names)
         ]
-    dtypes = [source.dtype] * len(names) if frame is None else frame.dtypes
-    found = [
-        replace(variable, float32=str(dtype).lower() == "float32")
-        for variable, dtype in zip(found, dtypes, strict=True)
-    ]
+    else:
+        gaps = fold(_columns_with_gaps, source, merge=operator.or_).tolist()
+        found = [
+            Variable(name, "numeric", (name,), (j,), (), gaps[j], float32[j])
+            for j, name in enumerate(names)
+        ]
     variables = _pair_up(found, {} if intervals is None else intervals)
     return variables, _assemble(variables, source)
 
@@ -132,9 +135,9 @@ def coded_names(variables: Sequence[Variable]) -> list[str]:
 
 
 def for_core(variables: Sequence[Variable]) -> list[tuple[str, int, int]]:
-    starts = np.cumsum([0, *(len(variable.columns) for variable in variables)])
+    starts = accumulate((len(variable.columns) for variable in variables), initial=0)
     return [
-        (variable.kind, int(start), len(variable.levels))
+        (variable.kind, start, len(variable.levels))
         for variable, start in zip(variables, starts, strict=False)
     ]
 
