@@ -1,7 +1,6 @@
 #include "rbf/basis.hpp"
 
 #include <cmath>
-#include <numeric>
 
 #include "simd/products.hpp"
 #include "support/check.hpp"
@@ -66,15 +65,7 @@ void Basis::evaluate_panels(const double* rows, Index n_rows, Span panels, doubl
 }
 
 double normalise_logs(double* values, Index size) {
-  constexpr double lowest =
-      std::numeric_limits<double>::lowest();  // Two infinities would give NaN.
-  double largest = lowest;
-  for (Index k = 0; k < size; ++k) largest = std::max(largest, values[k]);
-  for (Index k = 0; k < size; ++k) values[k] = std::max(values[k], lowest) - largest;
-  simd::kernels<simd::GaussianKernels>().exponentiate(values, divide_up(size, kPanel));
-  const double total = std::accumulate(values, values + size, 0.0);
-  for (Index k = 0; k < size; ++k) values[k] /= total;
-  return largest + std::log(total);
+  return simd::kernels<simd::GaussianKernels>().normalise_logs(values, size);
 }
 
 void require_weights(const RbfNetwork& network) {

@@ -51,8 +51,16 @@ void require_weights(const RbfNetwork& network);
 void combine(const RbfNetwork& network, const double* phi, double* outputs);
 
 [[nodiscard]] inline double squared_distance(const double* a, const double* b, Index width) {
+  constexpr Index n_parts = 8;  // Sums that do not wait for each other.
   double sum = 0;
-  for (Index j = 0; j < width; ++j) sum += square(a[j] - b[j]);
+  Index j = 0;
+  if (width >= 2 * n_parts) {
+    double parts[n_parts] = {};
+    for (; j + n_parts <= width; j += n_parts)
+      for (Index p = 0; p < n_parts; ++p) parts[p] += square(a[j + p] - b[j + p]);
+    for (const double part : parts) sum += part;
+  }
+  for (; j < width; ++j) sum += square(a[j] - b[j]);
   return sum;
 }
 

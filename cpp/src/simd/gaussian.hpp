@@ -30,6 +30,9 @@ struct GaussianKernels {
   /// Replaces whole panels of values <= 0 by their exponentials. Results under 1e-150 become 0, so
   /// that no product of two is subnormal.
   void (*exponentiate)(double* values, Index n_panels);
+  /// Replaces `size` logarithms by their shares of the total, and returns the logarithm of that.
+  /// The rest of their last panel may change too.
+  double (*normalise_logs)(double* values, Index size);
   /// Rounds whole panels of values in [0, 1] to multiples of 1 / kFixedOne.
   void (*to_fixed)(const double* values, Index n_panels, std::int32_t* out);
   /// sums += the band's share of F^T vector, or of the same with each value of F squared.

@@ -106,6 +106,25 @@ void exponentiate(double* values, Index n_panels) {
     store(values + i, exponential(load(values + i)));
 }
 
+double normalise_logs(double* values, Index size) {
+  const Doubles lowest = splat(-__DBL_MAX__);  // Two infinities would give NaN.
+  const auto counts = [&](Index i) {
+    return lane_numbers<double>() < static_cast<double>(size - i);
+  };
+  Doubles highs = lowest;
+  for (Index i = 0; i < size; i += kStep) highs = max(highs, counts(i) ? load(values + i) : lowest);
+  const double largest = max_lane(highs);
+  Doubles sums{};
+  for (Index i = 0; i < size; i += kStep) {
+    const Doubles powers = exponential(max(lowest, load(values + i)) - largest);
+    store(values + i, powers);
+    sums += counts(i) ? powers : Doubles{};
+  }
+  const double total = sum_lanes(sums);
+  for (Index i = 0; i < size; i += kStep) store(values + i, load(values + i) / total);
+  return largest + __builtin_log(total);
+}
+
 void to_fixed(const double* values, Index n_panels, std::int32_t* out) {
   for (Index i = 0; i < n_panels * kPanel; i += kStep)
     store(out + i,
@@ -157,8 +176,8 @@ void add_band(const Band& band, const double* vector, double* sums) {
 
 template <>
 const GaussianKernels& compiled_table<GaussianKernels, kIsa>() {
-  static constexpr GaussianKernels table{exponents, exponentiate, to_fixed, add_band<false>,
-                                         add_band<true>};
+  static constexpr GaussianKernels table{exponents, exponentiate,    normalise_logs,
+                                         to_fixed,  add_band<false>, add_band<true>};
   return table;
 }
 
