@@ -93,15 +93,17 @@ def test_noise_is_not_learnt_from_copies_or_weights(rng):
     assert_allclose(heavy.predict(X), twice.predict(X), atol=1e-9)
 
 
-@pytest.mark.parametrize("method", ["greedy", "kmeans", "gas"])
+@pytest.mark.parametrize(
+    ("method", "size"), [("greedy", "auto"), ("kmeans", "auto"), ("gas", 50)]
+)
 @pytest.mark.parametrize(("n_heavy", "weight"), [(1, 1e6), (1, 1e12), (3, 1e6)])
-def test_a_few_heavy_rows_do_not_blind_the_search(rng, method, n_heavy, weight):
+def test_a_few_heavy_rows_do_not_blind_the_search(rng, method, size, n_heavy, weight):
     X, new_X = rng.uniform(-2, 2, (2, 200, 2))
     X[1, 0] = X[2, 0] = X[0, 0]  # By their weights alone, this column hardly varies.
     truth, new_truth = (np.sin(2 * x[:, 0]) + x[:, 1] ** 2 / 2 for x in (X, new_X))
     y = truth + 0.05 * rng.normal(size=200)
     weights = np.where(np.arange(200) < n_heavy, weight, 1)
-    model = RBFRegressor(method=method).fit(X, y, weights)
+    model = RBFRegressor(size, method=method).fit(X, y, weights)
     assert np.std(model.predict(new_X) - new_truth) < 0.1
     assert_allclose(model.predict(X[:n_heavy]), y[:n_heavy], atol=1e-3)
     assert_array_equal(model.scale_, 1)

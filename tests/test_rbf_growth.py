@@ -163,3 +163,14 @@ def test_the_gas_grows_where_the_error_is_and_keeps_moving(rng):
     assert len(large) == 30
     assert np.mean(large > 0) > 0.65
     assert not set(small.ravel()) & set(large.ravel())
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_piled_gas_units_raise_no_spikes(seed):
+    rng = np.random.default_rng(seed)
+    X, new_X = rng.uniform(-2, 2, (200, 2)), rng.uniform(-2, 2, (4000, 2))
+    truth, new_truth = (np.sin(2 * x[:, 0]) + x[:, 1] ** 2 / 2 for x in (X, new_X))
+    model = RBFRegressor(50, method="gas", random_state=seed)
+    model.fit(X, truth + 0.05 * rng.normal(size=200))
+    assert model.spreads_.min() >= 0.0099 * np.median(model.spreads_)
+    assert np.std(model.predict(new_X) - new_truth) < 0.15

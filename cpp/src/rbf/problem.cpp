@@ -12,6 +12,8 @@
 namespace protosom {
 namespace {
 
+constexpr double kNarrowestGasUnit = 0.01;  // Of the median spread.
+
 Matrix place_on_grid(const Problem& problem, Index size) {
   const Columns& columns = problem.columns;
   Index side = 2;
@@ -62,6 +64,15 @@ Matrix place_prototypes(const Problem& problem, const Examples& examples, Index 
   }
 }
 
+// The gas piles units up around a noisy row. Their Gaussians would be so narrow that rows touch
+// only their tails, and the weights that fit those rows would raise spikes between them.
+void widen_piled_units(std::vector<double>& spreads) {
+  std::vector<double> sorted = spreads;
+  std::sort(sorted.begin(), sorted.end());
+  const double least = kNarrowestGasUnit * sorted[sorted.size() / 2];
+  for (double& spread : spreads) spread = std::max(spread, least);
+}
+
 double measure_mse(const Examples& examples, const RbfNetwork& network, const Context& context) {
   const Matrix sums =
       summarise(examples.x, examples.y, network, RbfPass::residuals, context).values;
@@ -95,6 +106,7 @@ double Problem::complete(RbfNetwork& network, const Examples& examples, const Re
     network.spreads.assign(network.prototypes.rows, common_spread(recipe));
   } else {
     network.spreads = neighbor_spreads(network.prototypes, total_variance(columns), context);
+    if (options.method == RbfMethod::gas) widen_piled_units(network.spreads);
     for (double& spread : network.spreads) spread = std::max(spread * recipe.stretch, kLeastSpread);
   }
   return fit_weights(examples.x, examples.y, network, recipe.alpha, context);

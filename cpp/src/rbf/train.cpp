@@ -102,6 +102,13 @@ std::vector<Index> order_rows(const Rows& rows, Index n_candidates, std::uint64_
   return order;
 }
 
+// A size or spread that the search chose suits prototypes that are placed as they were then, with
+// tempered weights. But greedy growth to a goal must measure the true error as it goes.
+bool places_as_rehearsed(const RbfOptions& options) {
+  if (options.method == RbfMethod::greedy && options.goal) return false;
+  return options.n_prototypes == 0 || (options.spreads.empty() && !options.normalize);
+}
+
 bool meets_goal(const Rbf& fit, const RbfOptions& options) {
   return options.goal && fit.mse_path.back() <= *options.goal;
 }
@@ -200,8 +207,7 @@ Rbf train_rbf(const Rows& rows, const RbfTargets& targets, const RbfOptions& opt
     require_greedy_memory(options, n_rows, std::max<Index>(1, options.n_prototypes));
 
   const Choice choice = choose_recipe(problem, tempered, context);
-  // A size that the search chose suits prototypes that are placed as they were in the search.
-  const Examples& guide = options.n_prototypes == 0 && !options.goal ? tempered : examples;
+  const Examples& guide = places_as_rehearsed(options) ? tempered : examples;
   Rbf fit;
   if (options.method == RbfMethod::greedy) {
     fit = pick_greedily(problem, guide, choice, context);
