@@ -46,9 +46,8 @@ Totals by_nearest(const HeldRows& rows, const Array<double>& prototypes, const p
   const MatrixView codebook = view(prototypes);
   const Metric chosen = metric_named(metric);
   return unlocked(n_threads, [&](const Context& context) {
-    std::vector<Label> labels(rows.count, kNoLabel);
-    if (!squares) return summarise(rows, codebook, chosen, labels.data(), context).totals;
-    labels = nearest(rows, codebook, {chosen}, context).best;
+    if (!squares) return summarise(rows, codebook, chosen, nullptr, context);
+    const auto labels = nearest(rows, codebook, {chosen}, context).best;
     return accumulate(as_compared(rows, chosen), labels.data(), codebook.rows,
                       {false, true, false, codebook}, context);
   });

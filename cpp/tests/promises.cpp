@@ -64,8 +64,7 @@ std::vector<Algorithm> algorithms() {
       {"accumulate", [](R r, C c) { return accumulate(r, labels.data(), 5, {}, c).sums.values; }},
       {"summarise",
        [](R r, C c) {
-         auto found = labels;
-         return summarise(r, prototypes, Metric::euclidean, found.data(), c).totals.sums.values;
+         return summarise(r, prototypes, Metric::euclidean, nullptr, c).sums.values;
        }},
       {"principal_plane", [](R r, C c) { return principal_plane(r, c).axes.values; }},
       {"batch map", map<SomAlgorithm::batch>},

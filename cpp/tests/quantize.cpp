@@ -117,18 +117,17 @@ TEST(summaries_of_two_halves_add_up) {
   const Matrix table = lattice(300, 4);
   const Matrix prototypes = noise(7, 4);
   std::vector<Label> labels(300, kNoLabel);
-  Summary sum = summarise({table[0], 100, 4}, prototypes, Metric::euclidean, labels.data());
+  Totals sum = summarise({table[0], 100, 4}, prototypes, Metric::euclidean, labels.data());
   sum += summarise({table[100], 200, 4}, prototypes, Metric::euclidean, &labels[100]);
   CHECK(labels == naive_labels(table, prototypes));
-  CHECK(sum.n_changed == 300);
-  CHECK(sum.totals.sums.values == accumulate(Rows(table), labels.data(), 7).sums.values);
+  CHECK(sum.sums.values == accumulate(Rows(table), labels.data(), 7).sums.values);
 }
 
 TEST(no_rows_give_no_labels_and_zero_totals) {
   const Rows none(MatrixView{nullptr, 0, 3});
   CHECK(nearest(none, noise(4, 3)).best.empty());
   CHECK(accumulate(none, nullptr, 1).weights == std::vector<double>{0});
-  CHECK(summarise(none, noise(4, 3), Metric::euclidean, nullptr).n_changed == 0);
+  CHECK(summarise(none, noise(4, 3), Metric::euclidean).weights == std::vector<double>(4));
   CHECK(describe_columns(none).count == 0);
 }
 
@@ -168,7 +167,6 @@ TEST(search_and_totals_refuse_bad_arguments) {
   CHECK_REFUSED("3 columns", nearest(rows, noise(2, 4)));
   CHECK_REFUSED("prototype 0", nearest(rows, Matrix(2, 3, kGap)));
   CHECK_REFUSED("out", distances<double>(rows, table, Metric::euclidean, nullptr));
-  CHECK_REFUSED("labels", summarise(rows, table, Metric::euclidean, nullptr));
   CHECK_REFUSED("n_classes", accumulate(rows, nullptr, 0));
   CHECK_REFUSED("label 2", accumulate(rows, cycle(10, 3).data(), 2));
   CHECK_REFUSED("center", accumulate(rows, nullptr, 1, {false, true, false, table}));

@@ -45,19 +45,10 @@ struct Totals {
 [[nodiscard]] Totals accumulate(const Rows& rows, const Label* labels, Index n_classes,
                                 const TotalsOptions& options = {}, const Context& context = {});
 
-/// All that one step of a prototype method needs to know of the rows. Summaries add.
-struct Summary {
-  Totals totals;        ///< By nearest prototype.
-  Index n_changed = 0;  ///< Rows of positive weight whose label changed.
-
-  Summary& operator+=(const Summary& other);
-  void clear();
-};
-
-/// nearest() and accumulate() in one pass over the rows.
-/// `labels` (n) holds the previous labels, or kNoLabel, and receives the new ones.
-[[nodiscard]] Summary summarise(const Rows& rows, MatrixView prototypes, Metric metric,
-                                Label* labels, const Context& context = {});
+/// nearest() and accumulate() in one pass: all that a step of a prototype method needs to know of
+/// the rows. `labels`, unless null, receives each row's.
+[[nodiscard]] Totals summarise(const Rows& rows, MatrixView prototypes, Metric metric,
+                               Label* labels = nullptr, const Context& context = {});
 
 /// Weighted statistics of each column's observed values; NaN where there is none.
 struct Columns {

@@ -176,7 +176,7 @@ Totals condense(const Rows& rows, MatrixView centers, Index size, std::uint64_t 
   by_chance.weights = chances.data();
   Random random(seed);
   const Matrix cells = gather_rows(rows, draw_distinct(by_chance, size, random));
-  return summarise(rows, cells, Metric::euclidean, found.best.data(), context).totals;
+  return summarise(rows, cells, Metric::euclidean, found.best.data(), context);
 }
 
 }  // namespace protosom

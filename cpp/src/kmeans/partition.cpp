@@ -90,8 +90,8 @@ Partition::Changes Partition::over_rows(const Codebook& codebook, Body body) {
 Index Partition::assign(const Matrix& centers) {
   const bool first = centers_.empty();
   if (!first && !bands_ && Bands::pay_for(centers)) bands_.emplace(rows_.count, centers, context_);
-  const Codebook codebook(centers, Metric::euclidean, rows_,
-                          bands_ ? bands_->order() : std::vector<Label>());
+  const Codebook codebook(centers, Metric::euclidean, rows_, context_,
+                          {false, bands_ ? bands_->order() : std::vector<Label>()});
   if (!first) advance_clocks(codebook);
   centers_ = centers;
   const Changes changes =

@@ -50,38 +50,21 @@ Totals accumulate(const Rows& rows, const Label* labels, Index n_classes,
       });
 }
 
-Summary& Summary::operator+=(const Summary& other) {
-  totals += other.totals;
-  n_changed += other.n_changed;
-  return *this;
-}
-
-void Summary::clear() {
-  totals.clear();
-  n_changed = 0;
-}
-
-Summary summarise(const Rows& rows, MatrixView prototypes, Metric metric, Label* labels,
-                  const Context& context) {
-  const Codebook codebook(prototypes, metric, rows, context);
-  require_values(labels, rows.count, "labels");
+Totals summarise(const Rows& rows, MatrixView prototypes, Metric metric, Label* labels,
+                 const Context& context) {
+  const Codebook codebook(prototypes, metric, rows, context, {true, {}});
   return fold_chunks(
       context, Chunks(rows.count, codebook.cycles_per_row(), fewest_rows_searched(prototypes)),
-      [&] { return Summary{Totals(prototypes.rows, rows.width)}; },
+      [&] { return Totals(prototypes.rows, rows.width); },
       [&] { return std::pair(RowReader(as_compared(rows, metric)), Searcher(codebook)); },
-      [&](Span span, std::pair<RowReader, Searcher>& scratch, Summary& part) {
+      [&](Span span, std::pair<RowReader, Searcher>& scratch, Totals& part) {
         require_weights(rows, span.begin, span.end);
         Searcher& searcher = scratch.second;
         scratch.first.for_blocks(span, [&](const Block& block, Index first) {
-          Label best[kBlockRows];
+          Label unwanted[kBlockRows];
+          Label* best = labels ? labels + first : unwanted;
           searcher.search(block, best);
-          add_block(part.totals, block, best, weights_from(rows, first));
-          int n_changed = 0;
-          for (Index i = 0; i < block.count; ++i) n_changed += best[i] != labels[first + i];
-          for (Index i = 0; rows.weights && i < block.count; ++i)
-            n_changed -= rows.weights[first + i] == 0 && best[i] != labels[first + i];
-          part.n_changed += n_changed;
-          std::copy_n(best, block.count, labels + first);
+          add_block(part, block, best, weights_from(rows, first));
         });
       });
 }

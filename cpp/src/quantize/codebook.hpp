@@ -1,18 +1,24 @@
 #pragma once
+#include <optional>
+
 #include "protosom/nearest.hpp"
-#include "simd/districts.hpp"
-#include "support/buffer.hpp"
+#include "quantize/districts.hpp"
+#include "quantize/packing.hpp"
 
 namespace protosom {
+
+/// How prototypes are packed. It changes no answer.
+struct Layout {
+  bool districts = false;    ///< Allows them, if they may pay. They serve the best match alone.
+  std::vector<Label> order;  ///< Of the prototypes in the table; empty for their own.
+};
 
 /// Prototypes made ready for searching. Threads share one.
 class Codebook {
  public:
   /// Packs the prototypes for the filters, unless `rows` are too few to repay it.
-  /// `order`, unless empty, lists the prototypes as they are to be packed. It changes no answer.
-  Codebook(MatrixView prototypes, Metric metric, const Rows& rows, std::vector<Label> order = {});
-  /// Likewise, and in districts too if that may pay. They serve a search for the best alone.
-  Codebook(MatrixView prototypes, Metric metric, const Rows& rows, const Context& context);
+  Codebook(MatrixView prototypes, Metric metric, const Rows& rows, const Context& context,
+           Layout layout);
   Codebook(const Codebook&) = delete;  // `packed_` points into the members.
   Codebook& operator=(const Codebook&) = delete;
 
@@ -24,9 +30,8 @@ class Codebook {
   [[nodiscard]] bool has_coarse() const { return !coarse_.empty(); }
   [[nodiscard]] const simd::PackedPrototypes& packed() const { return packed_; }
 
-  [[nodiscard]] bool has_districts() const { return !district_order_.empty(); }
-  [[nodiscard]] const simd::PackedDistricts& districts() const { return districts_; }
-  [[nodiscard]] Label in_slot(Index slot) const { return district_order_[slot]; }
+  /// Null if there are none.
+  [[nodiscard]] const Districts* districts() const { return districts_ ? &*districts_ : nullptr; }
 
   /// The prototype at a position of the packed table.
   [[nodiscard]] Label at(Index position) const {
@@ -46,13 +51,7 @@ class Codebook {
   [[nodiscard]] Index position(Index k) const { return order_.empty() ? k : positions_[k]; }
   /// Where prototype k comes in the packed arrays.
   [[nodiscard]] Index slot(Index k) const;
-  void pack_fine();
-  void pack_coarse();
-  void pack_districts(const Context& context);
-  /// Writes minus a framed point as pairs of 16-bit integers, `stride` apart.
-  void round_point(const double* point, std::int32_t* out, Index stride);
-  /// Prototype k in the filters' frame.
-  void frame(Index k, double* out) const;
+  void pack(bool coarse, const Context& context);
 
   Matrix prototypes_;
   Metric metric_;
@@ -64,19 +63,7 @@ class Codebook {
   Buffer<float> fine_bias_;
   Buffer<std::int32_t> coarse_;
   Buffer<float> half_squares_;
-
-  simd::PackedDistricts districts_{};
-  std::vector<Label> district_order_;
-  Buffer<std::int32_t> district_units_, district_centers_;
-  Buffer<float> district_half_squares_, district_radii_;
+  std::optional<Districts> districts_;
 };
-
-/// Where element j of item k lies when items are stored in tiles of depth x tile_items.
-constexpr Index tiled_position(Index k, Index j, Index depth, Index tile_items) {
-  return (k / tile_items * depth + j) * tile_items + k % tile_items;
-}
-
-/// The rows of a matrix in such tiles, padded with zeros.
-[[nodiscard]] Buffer<double> in_tiles(MatrixView matrix, Index tile_items);
 
 }  // namespace protosom

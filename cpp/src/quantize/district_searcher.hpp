@@ -8,8 +8,8 @@ class DistrictSearcher {
  public:
   explicit DistrictSearcher(const Codebook& codebook);
 
-  /// Writes each row's only candidate, or kNoLabel if it has several. Returns false if too few
-  /// districts can be skipped to pay; it then takes a rest.
+  /// Writes each row's only candidate, or kNoLabel if it has several. When too few districts can be
+  /// skipped to pay, it takes a rest, and returns false meanwhile.
   bool filter(const simd::Block& block, const simd::RoundedRows& rounded,
               const simd::SearchScratch& lines, Label* winners);
 
@@ -22,8 +22,11 @@ class DistrictSearcher {
  private:
   const Codebook& codebook_;
   Index row_stride_;
-  int rest_ = 0;  ///< Blocks to go before the next try.
-  Buffer<std::int32_t> rows_, bias_, center_scores_, best_, second_, limits_, slots_;
+  int rest_ = 0;       ///< Blocks to go before the next try.
+  double credit_ = 0;  ///< Time saved lately, in blocks.
+  simd::PackedDistricts packed_{};
+  Buffer<std::int32_t> rows_, biases_, best_, second_, limits_, slots_;
+  Buffer<float> gaps_;
   std::vector<std::uint64_t> first_visits_, visits_;
 };
 

@@ -1,85 +1,126 @@
 #include "quantize/districts.hpp"
 
+#include <cmath>
+
+#include "quantize/grouping.hpp"
+#include "quantize/packing.hpp"
 #include "simd/products.hpp"
 #include "support/parallel.hpp"
 
 namespace protosom {
 namespace {
 
-constexpr int kPowerSteps = 2;
+using simd::kDistrictAxes;
+using simd::kDistrictUnits;
+using simd::kTileUnits;
 
-struct Member {
-  double along;
-  Label point;
-  bool operator<(const Member& other) const { return along < other.along; }
-};
+// In the frame. Sixteen bits cannot see a shorter offset, and an axis made of it would be noise,
+// no longer at right angles to the others.
+constexpr double kShortestOffset = 1e-4;
 
-// Sets each member's centred position along a rough principal axis.
-void project(MatrixView points, Member* members, Index count) {
-  const auto dot = simd::kernels<simd::ProductKernels>().dot;
-  // Members come sorted along their parent's axis: the ends make a first guess.
-  std::vector<double> axis(points.cols);
-  for (Index j = 0; j < points.cols; ++j)
-    axis[j] = points[members[0].point][j] - points[members[count - 1].point][j];
-  for (int step = 0;; ++step) {
-    double mean = 0;
-    for (Index m = 0; m < count; ++m)
-      mean += members[m].along = dot(points[members[m].point], axis.data(), points.cols);
-    mean /= static_cast<double>(count);
-    for (Index m = 0; m < count; ++m) members[m].along -= mean;
-    if (step == kPowerSteps) return;
-    std::fill(axis.begin(), axis.end(), 0);
-    for (Index m = 0; m < count; ++m) {
-      const double* point = points[members[m].point];
-      const double along = members[m].along;
-      for (Index j = 0; j < points.cols; ++j) axis[j] += along * point[j];
-    }
-  }
+double dot(const double* a, const double* b, Index width) {
+  return simd::kernels<simd::ProductKernels>().dot(a, b, width);
 }
 
-// The multiple of `size` that best separates the sorted members, leaving an eighth on each side.
-Index best_split(const Member* members, Index count, Index size) {
-  Index best = size;
-  double best_gain = 0;
-  double sum = 0;
-  for (Index m = 1; m < count; ++m) {
-    sum += members[m - 1].along;
-    if (m % size != 0 || 8 * std::min(m, count - m) < count - size) continue;
-    const double gain = square(sum) / static_cast<double>(m * (count - m));
-    if (gain < best_gain) continue;
-    best_gain = gain;
-    best = m;
+void add_multiple(double* sum, double factor, const double* point, Index width) {
+  for (Index j = 0; j < width; ++j) sum[j] += factor * point[j];
+}
+
+struct Longest {
+  const double* offset;
+  double length;
+};
+
+Longest longest_of(MatrixView offsets) {
+  Longest longest{offsets[0], 0};
+  for (Index k = 0; k < offsets.rows; ++k) {
+    const double length = std::sqrt(dot(offsets[k], offsets[k], offsets.cols));
+    if (length > longest.length) longest = {offsets[k], length};
   }
-  return best;
+  return longest;
+}
+
+// A rough principal axis of unit length, or zeros: one power step from the longest offset.
+std::vector<double> main_axis(MatrixView offsets) {
+  const Index width = offsets.cols;
+  std::vector<double> axis(width);
+  const Longest longest = longest_of(offsets);
+  if (longest.length < kShortestOffset) return axis;
+  for (Index k = 0; k < offsets.rows; ++k)
+    add_multiple(axis.data(), dot(offsets[k], longest.offset, width), offsets[k], width);
+  const double inverse = 1 / std::sqrt(dot(axis.data(), axis.data(), width));
+  for (double& value : axis) value *= inverse;
+  return axis;
 }
 
 }  // namespace
 
-std::vector<Label> order_in_districts(MatrixView points, Index size, const Context& context) {
-  std::vector<Member> members(points.rows);
-  for (Label k = 0; k < points.rows; ++k) members[k].point = k;
-  for (std::vector<Span> parts{{0, points.rows}}; !parts.empty();) {
-    const auto n_parts = static_cast<Index>(parts.size());
-    std::vector<Span> halves(2 * n_parts);
-    const double cycles = static_cast<double>(points.rows) * (150 + points.cols);
-    parallel_for(context, n_parts, team_size(context, n_parts, cycles),
-                 [&](Index p, int /*thread*/) {
-                   const Span part = parts[p];
-                   Member* first = &members[part.begin];
-                   project(points, first, part.size());
-                   std::sort(first, first + part.size());
-                   const Index middle = part.begin + best_split(first, part.size(), size);
-                   halves[2 * p] = {part.begin, middle};
-                   halves[2 * p + 1] = {middle, part.end};
-                 });
-    parts.clear();
-    std::copy_if(halves.begin(), halves.end(), std::back_inserter(parts),
-                 [&](Span half) { return half.size() > size; });
-  }
-  std::vector<Label> order;
-  order.reserve(members.size());
-  for (const Member& member : members) order.push_back(member.point);
-  return order;
+Districts::Districts(MatrixView prototypes, const simd::PackedPrototypes& table,
+                     const Context& context)
+    : order_(order_in_groups(prototypes, kDistrictUnits, context)),
+      boxes_(divide_up(prototypes.rows, kDistrictUnits)),
+      errors_(count()),
+      units_(count() * kDistrictUnits * divide_up(table.width, 2)),
+      frames_(count() * kTileUnits * divide_up(table.width, 2)),
+      biases_(count() * (kDistrictUnits + kTileUnits), static_cast<float>(kInfinity)) {
+  for_chunks(
+      context, Chunks(count(), kDistrictUnits * (400 + 15.0 * table.width)),
+      [&] { return Matrix(kDistrictUnits, table.width); },
+      [&](Span span, Matrix& points) {
+        for (Index d = span.begin; d < span.end; ++d) pack(d, prototypes, table, points);
+      });
 }
+
+void Districts::pack(Index district, MatrixView prototypes, const simd::PackedPrototypes& table,
+                     Matrix& points) {
+  const Index width = table.width;
+  const Index first = district * kDistrictUnits;
+  const Index size = std::min(kDistrictUnits, prototypes.rows - first);
+  float error = 0;
+  std::vector<double> center(width);
+  for (Index u = 0; u < size; ++u) {
+    put_in_frame(prototypes[order_[first + u]], table, points[u]);
+    error = std::max(error, put_coarse(points[u], table, first + u, kDistrictUnits, units_.data()));
+    biases_[first + u] = static_cast<float>(dot(points[u], points[u], width) / 2);
+    add_multiple(center.data(), 1 / static_cast<double>(size), points[u], width);
+  }
+  const auto put = [&](Index item, const std::vector<double>& point, double share) {
+    const Index at = district * kTileUnits + item;
+    error = std::max(error, put_coarse(point.data(), table, at, kTileUnits, frames_.data()));
+    biases_[count() * kDistrictUnits + at] =
+        static_cast<float>(share * dot(center.data(), point.data(), width));
+  };
+  put(0, center, 0.5);
+
+  // From here the points are offsets from the centre, and lose their part along each axis in turn.
+  for (Index u = 0; u < size; ++u) add_multiple(points[u], -1, center.data(), width);
+  const MatrixView offsets{points[0], size, width};
+  simd::DistrictBox box{};
+  box.doubt = 1;
+  for (Index a = 0; a < kDistrictAxes; ++a) {
+    std::vector<double> axis = main_axis(offsets);
+    for (Index u = 0; u < size; ++u) {
+      const double along = -dot(points[u], axis.data(), width);
+      add_multiple(points[u], along, axis.data(), width);
+      box.lows[a] = std::min(box.lows[a], static_cast<float>(along));
+      box.highs[a] = std::max(box.highs[a], static_cast<float>(along));
+    }
+    box.doubt += std::max(-box.lows[a], box.highs[a]) / table.radius;
+    for (double& value : axis) value *= table.radius;
+    put(1 + a, axis, 1);
+  }
+  box.thickness = static_cast<float>(longest_of(offsets).length + 1e-5);  // Covers the casts.
+  boxes_[district] = box;
+  errors_[district] = error;
+}
+
+simd::PackedDistricts Districts::packed() const {
+  const Index slot_mask = (Index{2} << std::ilogb(count() * kDistrictUnits - 1)) - 1;
+  return {count(),        static_cast<std::int32_t>(slot_mask),
+          units_.data(),  frames_.data(),
+          biases_.data(), boxes_.data()};
+}
+
+float Districts::coarse_error() const { return *std::max_element(errors_.begin(), errors_.end()); }
 
 }  // namespace protosom

@@ -1,11 +1,31 @@
 #pragma once
 #include "protosom/context.hpp"
+#include "simd/districts.hpp"
+#include "support/buffer.hpp"
 
 namespace protosom {
 
-/// An order of the points in which each run of `size` lies close together. It halves them again and
-/// again across their principal axis, between whole runs.
-[[nodiscard]] std::vector<Label> order_in_districts(MatrixView points, Index size,
-                                                    const Context& context);
+/// Prototypes grouped and packed for the district filter.
+class Districts {
+ public:
+  /// `table` gives the frame and the 16-bit scale.
+  Districts(MatrixView prototypes, const simd::PackedPrototypes& table, const Context& context);
+
+  [[nodiscard]] simd::PackedDistricts packed() const;
+  [[nodiscard]] Index count() const { return static_cast<Index>(boxes_.size()); }
+  [[nodiscard]] Label in_slot(Index slot) const { return order_[slot]; }
+  /// The largest length of the rounding error of a prototype, a centre or an axis.
+  [[nodiscard]] float coarse_error() const;
+
+ private:
+  void pack(Index district, MatrixView prototypes, const simd::PackedPrototypes& table,
+            Matrix& points);
+
+  std::vector<Label> order_;
+  std::vector<simd::DistrictBox> boxes_;
+  std::vector<float> errors_;
+  Buffer<std::int32_t> units_, frames_;
+  Buffer<float> biases_;
+};
 
 }  // namespace protosom

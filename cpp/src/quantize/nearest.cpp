@@ -1,5 +1,6 @@
 #include "protosom/nearest.hpp"
 
+#include "quantize/packing.hpp"
 #include "quantize/searcher.hpp"
 #include "support/borrowed.hpp"
 
@@ -7,8 +8,7 @@ namespace protosom {
 
 Nearest nearest(const Rows& rows, MatrixView prototypes, const NearestOptions& options,
                 const Context& context) {
-  const Codebook codebook = options.runner_up ? Codebook(prototypes, options.metric, rows)
-                                              : Codebook(prototypes, options.metric, rows, context);
+  const Codebook codebook(prototypes, options.metric, rows, context, {!options.runner_up, {}});
   Nearest found;
   found.best.resize(rows.count);
   if (options.runner_up) found.second.resize(rows.count);

@@ -62,7 +62,7 @@ RowReader::RowReader(const Rows& rows)
     shift_ = repeated(rows.shift, rows.width, 0);
     scale_ = repeated(rows.scale, rows.width, 1);
   }
-  values_.resize(kBlockRows * rows.width + simd::kMostDoubleLanes);
+  values_.resize(kBlockRows * rows.width + simd::kBlockSlack);
 }
 
 bool RowReader::convert(Span span, double* out) {

@@ -7,6 +7,7 @@ namespace {
 
 constexpr int kCoarsePause = 16;
 constexpr std::size_t kPairsAtOnce = 512;
+constexpr Index kNarrowestRough = 48;  // From here on, sums in any order save time.
 
 // Calls body(position) for each bit set in a row's words of the shortlist.
 template <class Body>
@@ -82,11 +83,11 @@ bool Searcher::try_coarse(const Block& block, const simd::FilterOptions& options
     kernels_.coarse_filter(block, codebook_.packed(), rounded, options, scratch());
   read_clear_winners(block.count, options.runner_up, best);
 
-  // Sixteen bits are too few for some data. Give up when the exact sums, at about width + 12 cycles
-  // each, would cost more than the fine filter. The answer is the same either way.
+  // Sixteen bits are too few for some data. Give up when the sums that settle the shortlists would
+  // cost more than the fine filter. The answer is the same either way.
   const Index n_sums = count_candidates() - (options.runner_up ? 4 * block.count : 0);
   const Index saved = block.count * codebook_.prototypes().rows * block.width / 32;
-  const Index spent = n_sums * (block.width + 12);
+  const Index spent = n_sums * (12 + std::min(block.width, kNarrowestRough + block.width / 3));
   if (spent > saved) coarse_pause_ = kCoarsePause;
   return spent <= 2 * saved;
 }
@@ -157,22 +158,46 @@ void Searcher::settle(const Block& block, Label* best, Label* second) {
       while (pairs_.size() < ends[last])
         pairs_.push_back({row, prototypes[candidates_[pairs_.size()]]});
     }
-    sums_.resize(pairs_.size());
-    exact_sums(pairs_.data(), static_cast<Index>(pairs_.size()), block.width, codebook_.metric(),
-               block.has_gaps, sums_.data());
-
-    const auto take_least = [&](std::size_t begin, std::size_t end) {
-      if (begin == end) return kNoLabel;
-      const auto least = std::min_element(sums_.begin() + begin, sums_.begin() + end);
-      const Label label = *least < kInfinity ? candidates_[least - sums_.begin()] : kNoLabel;
-      *least = kInfinity;
-      return label;
-    };
+    sum_pairs(block);
     for (std::size_t open = first, begin = 0; open < last; begin = ends[open++]) {
-      best[open_rows_[open]] = take_least(begin, ends[open]);
-      if (second) second[open_rows_[open]] = take_least(begin, ends[open]);
+      const Span own{static_cast<Index>(begin), static_cast<Index>(ends[open])};
+      best[open_rows_[open]] = take_least(block, own);
+      if (second) second[open_rows_[open]] = take_least(block, own);
     }
   }
+}
+
+void Searcher::sum_pairs(const Block& block) {
+  const auto count = static_cast<Index>(pairs_.size());
+  sums_.resize(count);
+  if (block.width < kNarrowestRough)
+    return exact_sums(pairs_.data(), count, block.width, codebook_.metric(), block.has_gaps,
+                      sums_.data());
+  for (Index p = 0; p < count; ++p)
+    sums_[p] = kernels_.rough_sum(pairs_[p].row, pairs_[p].prototype, block.width, manhattan());
+}
+
+void Searcher::refine_near_ties(const Block& block, Span pairs) {
+  const double least = *std::min_element(&sums_[pairs.begin], sums_.data() + pairs.end);
+  const double limit = least * (1 + static_cast<double>(block.width + 2) * simd::kReorderingError) +
+                       simd::kUnderflowError;
+  tied_pairs_.clear();
+  for (Index p = pairs.begin; least < kInfinity && p < pairs.end; ++p)
+    if (sums_[p] <= limit) tied_pairs_.push_back(pairs_[p]);
+  if (tied_pairs_.size() < 2) return;
+  std::vector<double> exact(tied_pairs_.size());
+  exact_sums(tied_pairs_.data(), static_cast<Index>(exact.size()), block.width, codebook_.metric(),
+             block.has_gaps, exact.data());
+  for (Index p = pairs.begin, next = 0; p < pairs.end; ++p)
+    if (sums_[p] <= limit) sums_[p] = exact[next++];
+}
+
+Label Searcher::take_least(const Block& block, Span pairs) {
+  if (pairs.size() == 0) return kNoLabel;
+  if (block.width >= kNarrowestRough) refine_near_ties(block, pairs);
+  double* const least = std::min_element(&sums_[pairs.begin], sums_.data() + pairs.end);
+  return std::exchange(*least, kInfinity) < kInfinity ? candidates_[least - sums_.data()]
+                                                      : kNoLabel;
 }
 
 void Searcher::measure(const Block& block, const Label* labels, double* distances) const {

@@ -48,6 +48,12 @@ class Searcher {
   bool try_coarse(const Block& block, const simd::FilterOptions& options, Label* best);
   [[nodiscard]] Index count_candidates();
   void settle(const Block& block, Label* best, Label* second);
+  /// Fills `sums_`: exactly for narrow rows, and for wide ones but for their order.
+  void sum_pairs(const Block& block);
+  /// Makes the sums exact that are too close to the least of one row's `pairs` to tell apart.
+  void refine_near_ties(const Block& block, Span pairs);
+  /// The nearest of one row's `pairs` that has not been taken yet.
+  Label take_least(const Block& block, Span pairs);
   [[nodiscard]] simd::SearchScratch scratch();
   [[nodiscard]] bool manhattan() const { return codebook_.metric() == Metric::manhattan; }
 
@@ -63,7 +69,7 @@ class Searcher {
   Buffer<std::int32_t> coarse_rows_, coarse_bias_, minima_, shortlist_, winners_;
   std::vector<Index> open_rows_;
   std::vector<Label> candidates_;
-  std::vector<Pair> pairs_;
+  std::vector<Pair> pairs_, tied_pairs_;
   std::vector<double> sums_;
 };
 

@@ -7,8 +7,10 @@ namespace protosom::simd {
 /// Rows are worked on in blocks of this many.
 inline constexpr Index kBlockRows = 64;
 
-/// Row-major rows as doubles. The memory holds kBlockRows rows and one vector more, whatever
-/// `count` is, so kernels may read past the last row.
+inline constexpr Index kBlockSlack = 2 * kMostDoubleLanes;
+
+/// Row-major rows as doubles. The memory holds kBlockRows rows and kBlockSlack values more,
+/// whatever `count` is, so kernels may read past the last row.
 struct Block {
   const double* values = nullptr;
   Index count = 0;

@@ -3,33 +3,43 @@
 
 // A coarse filter that leaves most prototypes unscored, where the data has structure.
 //
-// Prototypes that lie close together form a district, with a centre and a radius. A row scores the
-// centres, then the district of the nearest one, then only the districts that reach nearer than the
-// best prototype found. Here the prototypes are in the lanes, so each row can go its own way.
+// Prototypes that lie close together form a district. They all lie near a box that spans its few
+// principal axes. A row measures its distance to every box, scores the district of the nearest,
+// then only those that reach nearer than the best prototype found. For that scoring the prototypes
+// are in the lanes, so each row can go its own way.
 
 namespace protosom::simd {
 
-inline constexpr Index kDistrictUnits = 16;
+inline constexpr Index kDistrictPlaces = 16;
+inline constexpr Index kDistrictUnits = 2 * kDistrictPlaces;  ///< Two at each place.
+inline constexpr Index kDistrictAxes = kTileUnits - 1;        ///< With the centre, one tile.
+
+struct DistrictBox {
+  float lows[kDistrictAxes];  ///< Of (centre - prototype) . axis.
+  float highs[kDistrictAxes];
+  float thickness;  ///< The farthest that a prototype lies from the box.
+  float doubt;      ///< The rounding error of a squared distance to the box, over that to a point.
+};
 
 /// In the frame and the 16-bit scale of PackedPrototypes. A slot is district * kDistrictUnits +
-/// place.
+/// unit. An axis is stored as a point of the largest prototype's length.
 struct PackedDistricts {
   Index count;
-  Index padded_count;      ///< To a multiple of kTileUnits.
   std::int32_t slot_mask;  ///< The low bits of a score, which give way to its slot.
 
-  const std::int32_t* units;    ///< A tile of pairs x kDistrictUnits per district.
-  const float* half_squares;    ///< Per slot, then per centre; infinity for padding.
-  const std::int32_t* centers;  ///< Tiles of pairs x kTileUnits.
-  const float* radii;
+  const std::int32_t* units;   ///< Per district, a tile of pairs x kDistrictUnits.
+  const std::int32_t* frames;  ///< Per district, a tile of pairs x (centre, axes).
+  /// Per slot |m|^2 / 2, or infinity for padding; then per district |c|^2 / 2 and each c . axis.
+  const float* biases;
+  const DistrictBox* boxes;
 };
 
 /// One thread's working memory, and the result. Arrays by row have one spare row.
 struct DistrictScratch {
   std::int32_t* rows;           ///< The rounded rows, one after another.
   Index row_stride;             ///< A multiple of the widest vector.
-  std::int32_t* bias;           ///< As half_squares.
-  std::int32_t* center_scores;  ///< A line per centre.
+  std::int32_t* biases;         ///< As in PackedDistricts.
+  float* gaps;                  ///< A line per district: at most the squared distance to its box.
   std::uint64_t* first_visits;  ///< Per district, a bit for each row that scores it first,
   std::uint64_t* visits;        ///< and for each that scores it at all.
   std::int32_t* best;           ///< Per row and place: the least score, its slot in the low bits,
@@ -39,10 +49,9 @@ struct DistrictScratch {
 };
 
 struct DistrictKernels {
-  /// Takes rows that SearchKernels::round has prepared. Returns false, with no result, if the rows
-  /// would visit more than `most_visits` districts in all.
-  bool (*filter)(const Block&, const PackedPrototypes&, const PackedDistricts&, const RoundedRows&,
-                 const SearchScratch&, const DistrictScratch&, Index most_visits);
+  /// Takes rows that SearchKernels::round has prepared. Returns the number of visits.
+  Index (*filter)(const Block&, const PackedPrototypes&, const PackedDistricts&, const RoundedRows&,
+                  const SearchScratch&, const DistrictScratch&);
 };
 
 }  // namespace protosom::simd

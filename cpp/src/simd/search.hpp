@@ -23,6 +23,11 @@ inline constexpr Index kBands = 16;
 /// bits. Scores stay below 1.5 times its square, inside 32 bits.
 inline constexpr float kCoarseLength = 32000;
 
+/// Of two sums of `width` terms, fused or reordered, one is surely the greater in a plain scan too
+/// if it exceeds the other by (width + 2) kReorderingError of it, plus kUnderflowError.
+inline constexpr double kReorderingError = 0x1p-51;
+inline constexpr double kUnderflowError = 1e-290;
+
 /// Prototypes, centred and scaled to about unit size. Each array is padded to groups x places,
 /// and ordered tile by tile.
 struct PackedPrototypes {
@@ -30,7 +35,7 @@ struct PackedPrototypes {
   Index groups;          ///< A multiple of kTileSide.
   Index places;          ///< Likewise. Position k is in group k / places.
   Index band_groups;     ///< Groups per band; likewise.
-  const double* center;  ///< width.
+  const double* center;  ///< width, and kBlockSlack more.
   double scale;          ///< A power of two.
 
   const float* fine;       ///< Tiles of width x kTileUnits.
@@ -96,6 +101,8 @@ struct SearchKernels {
   /// tiles.
   void (*scan)(const double* row, const double* tiles, Index count, Index width, bool manhattan,
                double* out);
+  /// The same sum to one prototype, fused and in any order.
+  double (*rough_sum)(const double* row, const double* prototype, Index width, bool manhattan);
 };
 
 }  // namespace protosom::simd

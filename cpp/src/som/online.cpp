@@ -1,7 +1,7 @@
 #include "som/online.hpp"
 
-#include "quantize/codebook.hpp"
 #include "quantize/metric.hpp"
+#include "quantize/packing.hpp"
 #include "quantize/row_reader.hpp"
 #include "simd/online.hpp"
 #include "som/neighborhood.hpp"

@@ -82,12 +82,11 @@ Som train_som(const Rows& rows, const SomOptions& options, const Context& contex
   const Rows compared = as_compared(rows, options.metric);
   const Columns columns = describe_columns(compared, context);
   std::vector<Label> labels(rows.count, kNoLabel);
-  Som som =
-      train({compared, columns, [&] { return principal_plane(compared, columns, context); },
-             [&](MatrixView prototypes) {
-               return summarise(rows, prototypes, options.metric, labels.data(), context).totals;
-             }},
-            options, context);
+  Som som = train({compared, columns, [&] { return principal_plane(compared, columns, context); },
+                   [&](MatrixView prototypes) {
+                     return summarise(rows, prototypes, options.metric, labels.data(), context);
+                   }},
+                  options, context);
   som.labels = std::move(labels);
   return som;
 }

@@ -5,179 +5,221 @@
 namespace protosom::simd {
 namespace {
 
-constexpr int kVectors = kDistrictUnits / kStep;
-constexpr int kRowsAtOnce = kIsa == Isa::baseline ? 2 : 4;
-constexpr int kRowVectors = kBlockRows / kStep;
+constexpr int kRowsAtOnce = 4;
+
+// The squared distance to a box is that to its centre, less t (2u - t) for each axis, where u is
+// the row's coordinate and t the nearest one inside the box.
+Floats gap_to(const DistrictBox& box, const Ints (&scores)[kTileUnits], const DistanceTerms& terms,
+              float per_score, float per_axis_score) {
+  Floats gap = multiply_add(to_floats(scores[0]), splat(per_score),
+                            multiply_add(splat(-box.doubt), terms.error, terms.squared_length));
+  for (int a = 0; a < kDistrictAxes; ++a) {
+    const Floats u = to_floats(scores[1 + a]) * per_axis_score;
+    const Floats t = min(max(u, splat(box.lows[a])), splat(box.highs[a]));
+    gap = multiply_add(t, multiply_add(splat(-2.0F), u, t), gap);
+  }
+  return gap;
+}
 
 // The district filter on one block.
-struct Visitor {
-  const PackedDistricts& districts;
-  const DistrictScratch& scratch;
-  Index depth;
-  Prefetcher prefetcher;
+class Visitor {
+ public:
+  Visitor(const Block& block, const PackedPrototypes& table, const PackedDistricts& districts,
+          const RoundedRows& rounded, const DistrictScratch& scratch)
+      : districts_(districts),
+        rounded_(rounded),
+        scratch_(scratch),
+        depth_((table.width + 1) / 2),
+        n_rows_(block.count),
+        per_score_(2 / rounded.bias_gain),
+        per_axis_score_(1 / (rounded.bias_gain * table.radius)),
+        prefetcher_(block, {}, 2 * kBlockRows / kRowsAtOnce) {
+    scale_bias(districts.biases, districts.count * (kDistrictUnits + kTileUnits), rounded.bias_gain,
+               scratch.biases);
+    for (Index at = 0; at < kBlockRows * kDistrictPlaces; at += kStep) {
+      store(scratch.best + at, splat(kWorstCoarse));
+      store(scratch.second + at, splat(kWorstCoarse));
+    }
+    for (int v = 0; v < kRowVectors; ++v)
+      terms_[v] = squared_distance_terms(table, rounded, v * kStep, districts.slot_mask);
+  }
 
+  Index run(const std::int32_t* lines) {
+    untranspose(lines);
+    measure_gaps(lines);
+    choose_first_visits();
+    for (Index d = 0; d < districts_.count; ++d) visit(d, scratch_.first_visits[d]);
+    const Index n_visits = choose_visits();
+    for (Index d = 0; d < districts_.count; ++d)
+      visit(d, scratch_.visits[d] & ~scratch_.first_visits[d]);
+    read_winners();
+    return n_visits;
+  }
+
+ private:
   void untranspose(const std::int32_t* lines) const {
+    std::int32_t* const rows = scratch_.rows;
+    const Index stride = scratch_.row_stride;
     for (Index i = 0; i < kBlockRows; i += kStep) {
-      for (Index pair = 0; pair < depth; pair += kStep) {
+      for (Index pair = 0; pair < depth_; pair += kStep) {
         Ints square[kStep];
         for (int l = 0; l < kStep; ++l)
-          square[l] = load(lines + min(pair + l, depth - 1) * kBlockRows + i);
+          square[l] = load(lines + min(pair + l, depth_ - 1) * kBlockRows + i);
         transpose(square);
-        for (int r = 0; r < kStep; ++r)
-          store(scratch.rows + (i + r) * scratch.row_stride + pair, square[r]);
+        for (int r = 0; r < kStep; ++r) store(rows + (i + r) * stride + pair, square[r]);
       }
     }
   }
 
-  void score_centers(const std::int32_t* lines) const {
-    const std::int32_t* bias = scratch.bias + districts.count * kDistrictUnits;
-    for (Index first = 0; first < kBlockRows; first += kTileVectors * kStep) {
-      for (Index d = 0; d < districts.padded_count; d += kTileUnits) {
+  [[gnu::noinline]] void measure_gaps(const std::int32_t* lines) const {
+    const std::int32_t* biases = scratch_.biases + districts_.count * kDistrictUnits;
+    for (Index first = 0; first < kRowVectors; first += kTileVectors) {
+      for (Index d = 0; d < districts_.count; ++d) {
         Ints sums[kTileUnits][kTileVectors];
-        score_tile(lines + first, districts.centers + d * depth, bias + d, depth, AddPairs(), sums);
-        for (int u = 0; u < kTileUnits; ++u)
-          for (int v = 0; v < kTileVectors; ++v)
-            store(scratch.center_scores + (d + u) * kBlockRows + first + v * kStep, sums[u][v]);
+        score_tile(lines + first * kStep, districts_.frames + d * kTileUnits * depth_,
+                   biases + d * kTileUnits, depth_, AddPairs(), sums);
+        const DistrictBox box = districts_.boxes[d];
+        float* const gaps = scratch_.gaps + d * kBlockRows + first * kStep;
+#pragma GCC unroll 4
+        for (int v = 0; v < kTileVectors; ++v)
+          store(gaps + v * kStep, gap_to(box, {sums[0][v], sums[1][v], sums[2][v], sums[3][v]},
+                                         terms_[first + v], per_score_, per_axis_score_));
       }
     }
   }
 
-  void choose_first_visits(Index n_rows) const {
-    std::int32_t nearest[kBlockRows];
+  // As integers, positive floats keep their order.
+  void choose_first_visits() const {
+    const std::int32_t mask = districts_.slot_mask;
     Ints keys[kRowVectors];
     for (Ints& key : keys) key = splat(INT32_MAX);
-    for (std::int32_t d = 0; d < districts.count; ++d) {
-      scratch.first_visits[d] = 0;
-      for (int v = 0; v < kRowVectors; ++v)
-        keys[v] = min(
-            keys[v],
-            (load(scratch.center_scores + d * kBlockRows + v * kStep) & ~districts.slot_mask) | d);
+    for (std::int32_t d = 0; d < districts_.count; ++d) {
+      scratch_.first_visits[d] = 0;
+      for (int v = 0; v < kRowVectors; ++v) {
+        const auto gap = reinterpret_cast<Ints>(load(scratch_.gaps + d * kBlockRows + v * kStep));
+        keys[v] = min(keys[v], (gap & ~mask) | d);
+      }
     }
-    for (int v = 0; v < kRowVectors; ++v) store(nearest + v * kStep, keys[v] & districts.slot_mask);
-    for (Index i = 0; i < n_rows; ++i) scratch.first_visits[nearest[i]] |= std::uint64_t{1} << i;
+    std::int32_t nearest[kBlockRows];
+    for (int v = 0; v < kRowVectors; ++v) store(nearest + v * kStep, keys[v] & mask);
+    for (Index i = 0; i < n_rows_; ++i) scratch_.first_visits[nearest[i]] |= std::uint64_t{1} << i;
   }
 
   // Scores a district for the rows whose bits are set.
   void visit(Index district, std::uint64_t bits) {
-    const std::int32_t* const tile = districts.units + district * depth * kDistrictUnits;
-    const Index n_pairs = depth;
-    const Index stride = scratch.row_stride;
-    const std::int32_t* const all_rows = scratch.rows;
-    std::int32_t* const best = scratch.best;
-    std::int32_t* const second = scratch.second;
-    const Ints score_bits = splat(~districts.slot_mask);
-    Ints bias[kVectors];
-    Ints slots[kVectors];
-    for (int v = 0; v < kVectors; ++v) {
-      const Index slot = district * kDistrictUnits + v * kStep;
-      bias[v] = load(scratch.bias + slot);
-      slots[v] = lane_numbers<std::int32_t>() + static_cast<std::int32_t>(slot);
+    for (Index place = 0; bits != 0 && place < kDistrictPlaces; place += kStep)
+      visit_places(district, place, bits);
+  }
+
+  [[gnu::noinline]] void visit_places(Index district, Index place, std::uint64_t bits) {
+    const Index depth = depth_;
+    const Index stride = scratch_.row_stride;
+    const std::int32_t* const tile = districts_.units + district * depth * kDistrictUnits + place;
+    const std::int32_t* const all_rows = scratch_.rows;
+    std::int32_t* const best = scratch_.best + place;
+    std::int32_t* const second = scratch_.second + place;
+    const Ints score_bits = splat(~districts_.slot_mask);
+    Ints biases[2];
+    Ints slots[2];
+    for (int h = 0; h < 2; ++h) {
+      const Index slot = district * kDistrictUnits + h * kDistrictPlaces + place;
+      biases[h] = load(scratch_.biases + slot);
+      slots[h] = lane_numbers<std::int32_t>() + static_cast<std::int32_t>(slot);
     }
 
     while (bits != 0) {
+      prefetcher_.step();
       Index rows[kRowsAtOnce];
-      Ints sums[kRowsAtOnce][kVectors];
+      Ints sums[kRowsAtOnce][2];
       for (int r = 0; r < kRowsAtOnce; ++r, bits &= bits - 1) {
         rows[r] = bits != 0 ? __builtin_ctzll(bits) : kBlockRows;
-        for (int v = 0; v < kVectors; ++v) sums[r][v] = bias[v];
+        for (int h = 0; h < 2; ++h) sums[r][h] = biases[h];
       }
       Index pair = 0;
       do {
-        for (int v = 0; v < kVectors; ++v) {
-          const Ints units = load(tile + pair * kDistrictUnits + v * kStep);
-          for (int r = 0; r < kRowsAtOnce; ++r)
-            sums[r][v] =
-                multiply_add_pairs(units, splat(all_rows[rows[r] * stride + pair]), sums[r][v]);
+        const std::int32_t* line = tile + pair * kDistrictUnits;
+        const Ints units[2] = {load(line), load(line + kDistrictPlaces)};
+        for (int r = 0; r < kRowsAtOnce; ++r) {
+          const Ints x = splat(all_rows[rows[r] * stride + pair]);
+          for (int h = 0; h < 2; ++h) sums[r][h] = multiply_add_pairs(units[h], x, sums[r][h]);
         }
-      } while (++pair < n_pairs);
+      } while (++pair < depth);
       for (int r = 0; r < kRowsAtOnce; ++r) {
-        for (int v = 0; v < kVectors; ++v) {
-          const Index at = rows[r] * kDistrictUnits + v * kStep;
-          const Ints key = (sums[r][v] & score_bits) | slots[v];
-          const Ints leader = load(best + at);
-          store(second + at, min(load(second + at), max(leader, key)));
-          store(best + at, min(leader, key));
-        }
+        const Index at = rows[r] * kDistrictPlaces;
+        const Ints a = (sums[r][0] & score_bits) | slots[0];
+        const Ints b = (sums[r][1] & score_bits) | slots[1];
+        const auto least =
+            joined<std::int32_t>({load(best + at), load(second + at)}, {min(a, b), max(a, b)});
+        store(best + at, least.best);
+        store(second + at, least.next);
       }
     }
   }
 
-  [[nodiscard]] std::int32_t least_of_row(Index row) const {
-    Ints least = load(scratch.best + row * kDistrictUnits);
-    for (int v = 1; v < kVectors; ++v)
-      least = min(least, load(scratch.best + row * kDistrictUnits + v * kStep));
-    return min_lane(least);
+  // The two least scores of each of the rows from i.
+  [[nodiscard, gnu::always_inline]] Podium<std::int32_t> least_of_rows(Index i) const {
+    const auto at = [&](Index cell) -> Podium<std::int32_t> {
+      return {load(scratch_.best + cell), load(scratch_.second + cell)};
+    };
+    Podium<std::int32_t> rows[kStep];
+#pragma GCC unroll 16
+    for (int r = 0; r < kStep; ++r) {
+      rows[r] = at((i + r) * kDistrictPlaces);
+      for (int place = kStep; place < kDistrictPlaces; place += kStep)
+        rows[r] = joined(rows[r], at((i + r) * kDistrictPlaces + place));
+    }
+    return fold_each(rows, [](const auto& a, const auto& b) {
+      return joined<std::int32_t>({zip_low(a.best, b.best), zip_low(a.next, b.next)},
+                                  {zip_high(a.best, b.best), zip_high(a.next, b.next)});
+    });
   }
 
-  // No prototype of a district is nearer than its centre less its radius. Returns the visits in
-  // all.
-  [[nodiscard]] Index choose_visits(const PackedPrototypes& table, const RoundedRows& rounded,
-                                    Index n_rows) const {
-    for (Index i = 0; i < kBlockRows; ++i) scratch.limits[i] = least_of_row(i);
-    const float per_score = 2 / rounded.bias_gain;
+  // No prototype is nearer than its district's box, less the thickness.
+  [[nodiscard]] Index choose_visits() const {
     Floats reach[kRowVectors];
-    Floats floor[kRowVectors];
-    for (int v = 0; v < kRowVectors; ++v) {
-      const auto [squared_length, error] =
-          squared_distance_terms(table, rounded, v * kStep, districts.slot_mask);
-      reach[v] = square_root(squared_length +
-                             per_score * to_floats(load(scratch.limits + v * kStep)) + error);
-      floor[v] = squared_length - error;
-    }
-    const std::uint64_t present = ~std::uint64_t{0} >> (kBlockRows - n_rows);
+    for (int v = 0; v < kRowVectors; ++v)
+      reach[v] = square_root(terms_[v].squared_length + terms_[v].error +
+                             per_score_ * to_floats(least_of_rows(v * kStep).best));
+    const std::uint64_t present = ~std::uint64_t{0} >> (kBlockRows - n_rows_);
     Index n_visits = 0;
-    for (Index d = 0; d < districts.count; ++d) {
-      std::uint64_t bits = scratch.first_visits[d];
+    for (Index d = 0; d < districts_.count; ++d) {
+      std::uint64_t bits = scratch_.first_visits[d];
       for (int v = 0; v < kRowVectors; ++v) {
-        const Floats scores = to_floats(load(scratch.center_scores + d * kBlockRows + v * kStep));
-        const Floats within = reach[v] + districts.radii[d];
-        bits |= at_most_bits(multiply_add(splat(per_score), scores, floor[v]), within * within)
+        const Floats within = reach[v] + districts_.boxes[d].thickness;
+        bits |= at_most_bits(load(scratch_.gaps + d * kBlockRows + v * kStep), within * within)
                 << v * kStep;
       }
-      scratch.visits[d] = bits & present;
+      scratch_.visits[d] = bits & present;
       n_visits += __builtin_popcountll(bits & present);
     }
     return n_visits;
   }
 
-  void read_winners(const RoundedRows& rounded, Index n_rows) const {
-    for (Index i = 0; i < n_rows; ++i) {
-      const std::int32_t least = least_of_row(i);
-      Ints rivals = splat(INT32_MAX);
-      for (Index at = i * kDistrictUnits; at < (i + 1) * kDistrictUnits; at += kStep) {
-        const Ints best = load(scratch.best + at);
-        rivals = min(rivals, best == least ? load(scratch.second + at) : best);
-      }
-      const std::int32_t limit = least + rounded.margins[i] + 2 * districts.slot_mask;
-      scratch.limits[i] = limit;
-      scratch.slots[i] = min_lane(rivals) > limit ? least & districts.slot_mask : -1;
+  void read_winners() const {
+    const std::int32_t mask = districts_.slot_mask;
+    for (Index i = 0; i < n_rows_; i += kStep) {
+      const auto [best, next] = least_of_rows(i);
+      const Ints limit = best + load(rounded_.margins + i) + 2 * mask;
+      store(scratch_.limits + i, limit);
+      store(scratch_.slots + i, next > limit ? best & mask : splat(-1));
     }
   }
+
+  const PackedDistricts& districts_;
+  const RoundedRows& rounded_;
+  const DistrictScratch& scratch_;
+  Index depth_;
+  Index n_rows_;
+  float per_score_;       // Squared distance.
+  float per_axis_score_;  // Length.
+  Prefetcher prefetcher_;
+  DistanceTerms terms_[kRowVectors];
 };
 
-bool filter(const Block& block, const PackedPrototypes& table, const PackedDistricts& districts,
-            const RoundedRows& rounded, const SearchScratch& lines, const DistrictScratch& scratch,
-            Index most_visits) {
-  Visitor visitor{districts, scratch, (table.width + 1) / 2, {block, {}, districts.count}};
-  scale_bias(districts.half_squares, districts.count * kDistrictUnits + districts.padded_count,
-             rounded.bias_gain, scratch.bias);
-  for (Index at = 0; at < kBlockRows * kDistrictUnits; at += kStep) {
-    store(scratch.best + at, splat(kWorstCoarse));
-    store(scratch.second + at, splat(kWorstCoarse));
-  }
-  visitor.untranspose(lines.coarse_rows);
-  visitor.score_centers(lines.coarse_rows);
-  visitor.choose_first_visits(block.count);
-  for (Index d = 0; d < districts.count; ++d)
-    if (scratch.first_visits[d] != 0) visitor.visit(d, scratch.first_visits[d]);
-
-  if (visitor.choose_visits(table, rounded, block.count) > most_visits) return false;
-  for (Index d = 0; d < districts.count; ++d) {
-    visitor.prefetcher.step();
-    visitor.visit(d, scratch.visits[d] & ~scratch.first_visits[d]);
-  }
-  visitor.read_winners(rounded, block.count);
-  return true;
+Index filter(const Block& block, const PackedPrototypes& table, const PackedDistricts& districts,
+             const RoundedRows& rounded, const SearchScratch& lines,
+             const DistrictScratch& scratch) {
+  return Visitor(block, table, districts, rounded, scratch).run(lines.coarse_rows);
 }
 
 }  // namespace

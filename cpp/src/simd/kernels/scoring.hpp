@@ -10,6 +10,7 @@ inline namespace PROTOSOM_ISA {
 inline constexpr int kStep = kLanes<float>;
 inline constexpr int kTileVectors =
     kIsa == Isa::avx512 ? 4 : 2;  // As many as leave registers to spare.
+inline constexpr int kRowVectors = kBlockRows / kStep;
 inline constexpr float kRoundoff = 0x1p-24F;
 inline constexpr std::int32_t kWorstCoarse = 2'000'000'000;
 
@@ -67,6 +68,17 @@ template <class Score, class AddTerm>
   } while (tile != end);
 }
 
+template <class Score>
+struct Podium {
+  Vector<Score> best;
+  Vector<Score> next;
+};
+
+template <class Score>
+Podium<Score> joined(const Podium<Score>& a, const Podium<Score>& b) {
+  return {min(a.best, b.best), min(max(a.best, b.best), min(a.next, b.next))};
+}
+
 inline Floats square_root(Floats v) {
   for (int l = 0; l < kStep; ++l) v[l] = __builtin_sqrtf(v[l]);
   return v;
@@ -77,6 +89,19 @@ struct AddPairs {
 };
 
 inline Floats to_floats(Ints v) { return __builtin_convertvector(v, Floats); }
+
+inline Floats to_floats(Doubles low, Doubles high) {
+  const Vector<float, kStep / 2> halves[2] = {
+      __builtin_convertvector(low, Vector<float, kStep / 2>),
+      __builtin_convertvector(high, Vector<float, kStep / 2>)};
+#if defined(__AVX512F__)  // GCC would join them in memory, and stall.
+  return _mm512_insertf32x8(_mm512_castps256_ps512(halves[0]), halves[1], 1);
+#elif defined(__AVX2__)
+  return _mm256_set_m128(halves[1], halves[0]);
+#else
+  return Floats{halves[0][0], halves[0][1], halves[1][0], halves[1][1]};
+#endif
+}
 
 inline void scale_bias(const float* half_squares, Index count, float gain, std::int32_t* bias) {
   for (Index k = 0; k < count; ++k)

@@ -5,29 +5,39 @@
 namespace protosom::simd {
 namespace {
 
+constexpr int kHalf = kLanes<double>;
+
+// The scale is a power of two, so x scale - center scale is rounded only once.
 void pack(const Block& block, const PackedPrototypes& prototypes, const SearchScratch& scratch) {
-  constexpr int side = kLanes<double>;
   const Index width = block.width;
   const double scale = prototypes.scale;
   const double* center = prototypes.center;
   float* const lines = scratch.fine_rows;
-  for (Index i = 0; i < block.count; i += side) {
+  for (Index i = 0; i < block.count; i += kStep) {
     const double* rows = block.values + i * width;
-    const auto put = [=](Index j, Doubles column) {
-      store(lines + j * kBlockRows + i,
-            __builtin_convertvector((column - center[j]) * scale, Vector<float, side>));
-    };
     Index j = 0;
-    for (; j + side <= width; j += side) {
-      Doubles square[side];
-      for (int r = 0; r < side; ++r) square[r] = load(rows + r * width + j);
+    for (; j + kStep / 4 < width; j += kStep) {
+      const Doubles shifts[2] = {-scale * load(center + j), -scale * load(center + j + kHalf)};
+      Floats square[kStep];
+#pragma GCC unroll 16
+      for (int r = 0; r < kStep; ++r) {
+        const double* cells = rows + r * width + j;
+        square[r] = to_floats(multiply_add(load(cells), splat(scale), shifts[0]),
+                              multiply_add(load(cells + kHalf), splat(scale), shifts[1]));
+      }
       transpose(square);
-      for (int c = 0; c < side; ++c) put(j + c, square[c]);
+#pragma GCC unroll 16
+      for (int c = 0; c < kStep; ++c)
+        if (j + c < width) store(lines + (j + c) * kBlockRows + i, square[c]);
     }
     for (; j < width; ++j) {
-      Doubles column{};
-      for (int r = 0; r < side; ++r) column[r] = rows[r * width + j];
-      put(j, column);
+      const auto half_column = [&](const double* cells) {
+        Doubles column{};
+        for (int r = 0; r < kHalf; ++r) column[r] = cells[r * width];
+        return (column - center[j]) * scale;
+      };
+      store(lines + j * kBlockRows + i,
+            to_floats(half_column(rows + j), half_column(rows + kHalf * width + j)));
     }
   }
   for (Index j = 0; block.count < kBlockRows && j < width; ++j)
@@ -95,12 +105,6 @@ void score_all(const Block& block, const FilterOptions& options, const PackedPro
   }
 }
 
-template <class Score>
-struct Podium {
-  Vector<Score> best;
-  Vector<Score> next;
-};
-
 // The least of `count` lines and, if `second`, the second least.
 template <class Score>
 Podium<Score> least_of(const Score* lines, Index count, Score worst, bool second) {
@@ -165,8 +169,8 @@ void shortlist(const PackedPrototypes& table, Score worst, const FilterOptions& 
   }
 }
 
-template <bool manhattan>
-Floats add_difference(Floats difference, Floats sum) {
+template <bool manhattan, class V>
+V add_difference(V difference, V sum) {
   return manhattan ? sum + abs(difference) : multiply_add(difference, difference, sum);
 }
 
@@ -227,10 +231,10 @@ Floats round_rows(const SearchScratch& scratch, Index depth, Index i, float gain
   for (Index pair = 0; pair < depth; ++pair) {
     Words halves[2];
     for (int h = 0; h < 2; ++h) {
-      const Floats x = load(scratch.fine_rows + (2 * pair + h) * kBlockRows + i) * gain;
-      const Floats rounded = x + magic;
+      const Floats x = load(scratch.fine_rows + (2 * pair + h) * kBlockRows + i);
+      const Floats rounded = multiply_add(x, splat(gain), splat(magic));
       halves[h] = reinterpret_cast<Words>(rounded);
-      errors[h] = add_difference<false>(rounded - magic - x, errors[h]);
+      errors[h] = add_difference<false>(multiply_add(x, splat(gain), magic - rounded), errors[h]);
     }
     store(scratch.coarse_rows + pair * kBlockRows + i, (halves[0] & 0xffff) | (halves[1] << 16));
   }
@@ -302,11 +306,34 @@ void scan(const double* row, const double* tiles, Index count, Index width, bool
   (manhattan ? scan_for<true> : scan_for<false>)(row, tiles, count, width, out);
 }
 
+template <bool manhattan>
+double rough_sum_for(const double* row, const double* prototype, Index width) {
+  constexpr int lanes = kLanes<double>;
+  const auto add = [=](Index j, Doubles& sum) {
+    const Doubles x = load(row + j);
+    sum = add_difference<manhattan>(unless_nan(x, x - load(prototype + j)), sum);
+  };
+  Doubles sums[2] = {};
+  Index j = 0;
+  for (; j + 2 * lanes <= width; j += 2 * lanes)
+    for (int v = 0; v < 2; ++v) add(j + v * lanes, sums[v]);
+  double sum = sum_lanes(sums[0] + sums[1]);
+  for (; j < width; ++j) {
+    const double difference = unless_nan(row[j], row[j] - prototype[j]);
+    sum += manhattan ? __builtin_fabs(difference) : difference * difference;
+  }
+  return sum;
+}
+
+double rough_sum(const double* row, const double* prototype, Index width, bool manhattan) {
+  return (manhattan ? rough_sum_for<true> : rough_sum_for<false>)(row, prototype, width);
+}
+
 }  // namespace
 
 template <>
 const SearchKernels& compiled_table<SearchKernels, kIsa>() {
-  static constexpr SearchKernels table{pack, fine_filter, round, coarse_filter, scan};
+  static constexpr SearchKernels table{pack, fine_filter, round, coarse_filter, scan, rough_sum};
   return table;
 }
 

@@ -1,26 +1,12 @@
 #include "simd/single_row.hpp"
 
 #include "simd/kernels/vector.hpp"
+#include "simd/search.hpp"
 
 namespace protosom::simd {
 namespace {
 
 constexpr int kStep = kLanes<double>;
-
-// Lane l of the result is the sum of the lanes of sums[l].
-template <int n>
-Doubles sum_each(const Doubles (&sums)[n]) {
-  if constexpr (n == 1) {
-    return sums[0];
-  } else {
-    constexpr auto lanes = std::make_integer_sequence<int, kStep>();
-    Doubles halved[n / 2];
-    for (int i = 0; i < n / 2; ++i)
-      halved[i] = interleave<0>(sums[i], sums[i + n / 2], lanes) +
-                  interleave<kStep / 2>(sums[i], sums[i + n / 2], lanes);
-    return sum_each(halved);
-  }
-}
 
 // The squared distances to kStep prototypes; those past `last` repeat it.
 template <class Real>
@@ -35,7 +21,8 @@ Doubles squared_distances(const double* row, const Real* prototypes, Index last,
       sums[l] = multiply_add(difference, difference, sums[l]);
     }
   }
-  Doubles total = sum_each(sums);
+  Doubles total =
+      fold_each(sums, [](Doubles a, Doubles b) { return zip_low(a, b) + zip_high(a, b); });
   for (; j < width; ++j) {
     Doubles difference{};
     for (int l = 0; l < kStep; ++l) difference[l] = points[l][j];
@@ -62,8 +49,8 @@ Label among(const double* row, const Real* prototypes, Index count, Index width)
   const double least = min_lane(best);
   const double winner = min_lane(best == least ? winners : none);
   const double rival = min_lane(best == least && winners == winner ? next : best);
-  // The sums are the plain scan's but for their order; the last term covers underflow.
-  const bool clear = least < 1e200 && rival > least * (1 + (width + 2) * 0x1p-51) + 1e-290;
+  const bool clear =
+      least < 1e200 && rival > least * (1 + (width + 2) * kReorderingError) + kUnderflowError;
   return clear ? static_cast<Label>(winner) : kNoLabel;
 }
 

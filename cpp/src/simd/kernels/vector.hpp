@@ -162,20 +162,43 @@ V interleave(V a, V b, std::integer_sequence<int, i...> /*lanes*/) {
   return shuffle<(first + i / 2 + i % 2 * static_cast<int>(sizeof...(i)))...>(a, b);
 }
 
+/// The first halves of `a` and `b`, lane by lane in turn; and the second halves.
+template <class V, int n = sizeof(V) / sizeof(V{}[0])>
+V zip_low(V a, V b) {
+  return interleave<0>(a, b, std::make_integer_sequence<int, n>());
+}
+template <class V, int n = sizeof(V) / sizeof(V{}[0])>
+V zip_high(V a, V b) {
+  return interleave<n / 2>(a, b, std::make_integer_sequence<int, n>());
+}
+
 /// Transposes a square of as many vectors as lanes.
 template <class V, int n>
 void transpose(V (&square)[n]) {
-  constexpr auto lanes = std::make_integer_sequence<int, n>();
 #pragma GCC unroll 4
   for (int round = 1; round < n; round *= 2) {
     V mixed[n];
 #pragma GCC unroll 8
     for (int i = 0; i < n / 2; ++i) {
-      mixed[2 * i] = interleave<0>(square[i], square[i + n / 2], lanes);
-      mixed[2 * i + 1] = interleave<n / 2>(square[i], square[i + n / 2], lanes);
+      mixed[2 * i] = zip_low(square[i], square[i + n / 2]);
+      mixed[2 * i + 1] = zip_high(square[i], square[i + n / 2]);
     }
 #pragma GCC unroll 16
     for (int i = 0; i < n; ++i) square[i] = mixed[i];
+  }
+}
+
+/// Folds the lanes of as many items as lanes, each into its own lane of the result: far quicker
+/// than one by one. merge(a, b) combines zip_low(a, b) with zip_high(a, b).
+template <class Item, int n, class Merge>
+[[gnu::always_inline]] inline Item fold_each(const Item (&items)[n], Merge merge) {
+  if constexpr (n == 1) {
+    return items[0];
+  } else {
+    Item halved[n / 2];
+#pragma GCC unroll 8
+    for (int i = 0; i < n / 2; ++i) halved[i] = merge(items[i], items[i + n / 2]);
+    return fold_each(halved, merge);
   }
 }
 
