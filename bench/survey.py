@@ -1,4 +1,4 @@
-"""Time every feature on many kinds of input, to find what is slower than it should be."""
+"""Time every feature on many kinds of input, to find what is too slow."""
 
 import argparse
 import importlib

@@ -42,7 +42,7 @@ struct Inputs {
 
 void search_block(State& state, Metric metric) {
   const Inputs in(state);
-  const Codebook codebook(in.prototypes, metric, Rows(in.table));
+  const Codebook codebook(in.prototypes, metric, Rows(in.table), {}, {});
   Searcher searcher(codebook);
   Label best[kBlockRows];
   measure(state, Precision::float32, [&] {
@@ -104,12 +104,12 @@ void try_candidates(State& state) {
 void online_step(State& state) {
   Inputs in(state);
   auto tiles = in_tiles(in.prototypes, simd::kOnlineTileUnits);
-  const simd::OnlineMap map{tiles.data(), in.out.data(), &in.out[2 * kUnits], 16,
-                            16,           in.width,      Metric::euclidean};
+  const simd::OnlineMap map{tiles.data(), in.out.data(), 0, kUnits, in.width, Metric::euclidean};
   const auto step = simd::kernels<simd::OnlineKernels>().step;
   measure(state, Precision::float64, [&] {
     for (Index i = 0; i < kBlockRows; ++i)
-      step(map, {in.row(i), in.ones.data(), 16, 1e-9}, in.row(i / 2), false, i % 2 == 1);
+      step(map, {in.row(i), in.ones.data(), in.ones.data(), 0, 1e-9}, in.row(i / 2), false,
+           i % 2 == 1);
     return 2 * in.against(kUnits);  // A search and an update.
   });
 }

@@ -9,12 +9,10 @@ inline constexpr Index kOnlineTileUnits = 16;
 
 /// The units of a map from `first`, a multiple of kOnlineTileUnits, up to `end`.
 struct OnlineMap {
-  double* tiles;   ///< Of the whole map.
-  double* rates;   ///< Working memory: a value per unit of the whole map, and two tiles more.
-  double* scores;  ///< Likewise.
+  double* tiles;          ///< Of the whole map.
+  const double* columns;  ///< Each unit's on the grid; padded to whole tiles.
   Index first;
   Index end;
-  Index cols;
   Index width;
   Metric metric;
 };
@@ -24,12 +22,13 @@ struct Winner {
   double score;  ///< Lower is nearer. Under the Euclidean metric it is the squared distance.
 };
 
-/// What the last row teaches: the unit in row r and column c moves towards `row` by
-/// rate * pulls[r * stride + c] of the way. `pulls` can be read one vector past its end.
+/// What the last row teaches: unit k moves towards `row` by `rate` times its pull. That is left[k]
+/// if its column is less than the winner's, and else right[k]. Both are padded to whole tiles.
 struct Lesson {
   const double* row;
-  const double* pulls;
-  Index stride;
+  const double* left;
+  const double* right;
+  double column;
   double rate;
 };
 

@@ -15,16 +15,16 @@ using simd::kOnlineTileUnits;
 // Sigma moves in this many stages at least, each of which tabulates the neighbourhood once.
 constexpr Index kSigmaStages = 500;
 
-// The neighbourhood by offset from the winner, so that any winner's is a window on it. There is one
-// table for winners in shifted rows and one for the others.
+// The neighbourhood by offset from the winner, so that any winner's is a window on it. An offset in
+// unit numbers stands for two on the grid, one to the left and one to the right, so there is a
+// table for each; and again for winners in shifted rows.
 class PullTable {
  public:
   PullTable(const Grid& grid, Neighborhood neighborhood)
       : grid_(grid),
         neighborhood_(neighborhood),
-        stride_(2 * grid.cols() - 1),
-        size_((2 * grid.rows() - 1) * stride_),
-        pulls_((grid.hexagonal() ? 2 : 1) * size_ + simd::kMostDoubleLanes) {}
+        size_(2 * grid.size() + kOnlineTileUnits),
+        pulls_((grid.hexagonal() ? 4 : 2) * size_) {}
 
   void fill(double sigma) {
     const Index rows = grid_.rows();
@@ -34,7 +34,7 @@ class PullTable {
     for (Index h = 0; h < 2 * cols; ++h)
       across[h] = factorises ? pull(neighborhood_, grid_.squared_across(h), sigma)
                              : grid_.squared_across(h);
-    double* out = pulls_.data();
+
     for (Index shift = 0; shift < (grid_.hexagonal() ? 2 : 1); ++shift) {
       for (Index r = 1 - rows; r < rows; ++r) {
         const double down = grid_.squared_down(r);
@@ -43,23 +43,26 @@ class PullTable {
         for (Index c = 1 - cols; c < cols; ++c) {
           const double part = across[std::abs(2 * c + offset)];
           const double value = factorises ? factor * part : pull(neighborhood_, down + part, sigma);
-          *out++ = value < kFaintestPull ? 0 : value;
+          pulls_[middle(shift, c >= 0) + r * cols + c] = value < kFaintestPull ? 0 : value;
         }
       }
     }
   }
 
   [[nodiscard]] simd::Lesson lesson(const double* row, Index winner, double rate) const {
-    const Index r = winner / grid_.cols();
-    const Index c = winner % grid_.cols();
-    const Index corner = (grid_.rows() - 1 - r) * stride_ + grid_.cols() - 1 - c;
-    return {row, &pulls_[grid_.row_shift(r) * size_ + corner], stride_, rate};
+    const Index shift = grid_.row_shift(winner / grid_.cols());
+    return {row, &pulls_[middle(shift, false) - winner], &pulls_[middle(shift, true) - winner],
+            static_cast<double>(winner % grid_.cols()), rate};
   }
 
  private:
+  [[nodiscard]] Index middle(Index shift, bool right) const {
+    return (2 * shift + (right ? 1 : 0)) * size_ + grid_.size();
+  }
+
   const Grid& grid_;
   Neighborhood neighborhood_;
-  Index stride_;
+
   Index size_;
   std::vector<double> pulls_;
 };
@@ -69,21 +72,19 @@ class PullTable {
 class TiledMap {
  public:
   TiledMap(const Matrix& prototypes, const Grid& grid, Metric metric, int n_parts)
-      : tiles_(in_tiles(prototypes, kOnlineTileUnits)), width_(prototypes.cols), parts_(n_parts) {
-    const Index n_tiles = divide_up(grid.size(), kOnlineTileUnits);
+      : tiles_(in_tiles(prototypes, kOnlineTileUnits)),
+        columns_(round_up(grid.size(), kOnlineTileUnits)),
+        width_(prototypes.cols),
+        parts_(n_parts) {
+    for (Index k = 0; k < grid.size(); ++k) columns_[k] = static_cast<double>(k % grid.cols());
     for (int p = 0; p < n_parts; ++p) {
-      Part& part = parts_[p];
-      part.rates.resize((n_tiles + 2) * kOnlineTileUnits);
-      part.scores.resize(part.rates.size());
-      const Span own = share_of({0, n_tiles}, p, n_parts);
-      part.map = {tiles_.data(),
-                  part.rates.data(),
-                  part.scores.data(),
-                  own.begin * kOnlineTileUnits,
-                  std::min(grid.size(), own.end * kOnlineTileUnits),
-                  grid.cols(),
-                  width_,
-                  metric};
+      const Span own = share_of({0, divide_up(grid.size(), kOnlineTileUnits)}, p, n_parts);
+      parts_[p].map = {tiles_.data(),
+                       columns_.data(),
+                       own.begin * kOnlineTileUnits,
+                       std::min(grid.size(), own.end * kOnlineTileUnits),
+                       width_,
+                       metric};
     }
   }
 
@@ -113,12 +114,12 @@ class TiledMap {
  private:
   struct alignas(64) Part {
     simd::OnlineMap map{};
-    Buffer<double> rates, scores;
+
     alignas(64) simd::Winner winner{};
   };
 
   decltype(simd::OnlineKernels::step) step_ = simd::kernels<simd::OnlineKernels>().step;
-  Buffer<double> tiles_;
+  Buffer<double> tiles_, columns_;
   Index width_;
   std::vector<Part> parts_;
   bool backwards_ = true;

@@ -38,16 +38,38 @@ struct Score {
   }
 };
 
-template <Metric metric, bool gaps>
-void sweep(const OnlineMap& map, const double* row, const double* next, bool backwards) {
-  const Index width = map.width;
-  const Index n_tiles = (map.end - map.first + kOnlineTileUnits - 1) / kOnlineTileUnits;
+// The least score so far in each lane, and the first unit to have it.
+struct Leaders {
+  Doubles scores = splat(__builtin_inf());
+  Doubles units{};
+
+  void add(Doubles score, Doubles unit, bool wins_ties) {
+    units = (wins_ties ? score <= scores : score < scores) ? unit : units;
+    scores = min(scores, score);
+  }
+
+  [[nodiscard]] Winner winner() const {
+    const double least = min_lane(scores);
+    return {static_cast<Index>(min_lane(scores == least ? units : splat(__builtin_inf()))), least};
+  }
+};
+
+template <Metric metric, bool gaps, bool backwards>
+Winner sweep(const OnlineMap& map, const Lesson& lesson, const double* next) {
+  const auto [tiles, columns, begin, end, width, unused] = map;
+  const auto [row, left, right, column, rate] = lesson;
+  const Index n_tiles = (end - begin + kOnlineTileUnits - 1) / kOnlineTileUnits;
+  Leaders leaders;
   for (Index t = 0; t < n_tiles; ++t) {
-    const Index first = map.first + (backwards ? n_tiles - 1 - t : t) * kOnlineTileUnits;
+    const Index first = begin + (backwards ? n_tiles - 1 - t : t) * kOnlineTileUnits;
     Doubles rates[kVectors];
-    for (int v = 0; v < kVectors; ++v) rates[v] = load(map.rates + first + v * kStep);
+    for (Index v = 0, k = first; v < kVectors; ++v, k += kStep) {
+      const Doubles if_left = load(left + k);
+      const Doubles if_right = load(right + k);
+      rates[v] = rate * (load(columns + k) < column ? if_left : if_right);
+    }
     Score<metric> scores[kVectors];
-    double* line = map.tiles + first * width;
+    double* line = tiles + first * width;
     for (Index j = 0; j < width; ++j, line += kOnlineTileUnits) {
       const double taught = row[j];
       const double x = next[j];
@@ -63,38 +85,28 @@ void sweep(const OnlineMap& map, const double* row, const double* next, bool bac
         }
       }
     }
-    for (int v = 0; v < kVectors; ++v) store(map.scores + first + v * kStep, scores[v].value());
+#pragma GCC unroll 8
+    for (int i = 0; i < kVectors; ++i) {
+      const int v = backwards ? kVectors - 1 - i : i;
+      const Doubles units = lane_numbers<double>() + static_cast<double>(first + v * kStep);
+      leaders.add(units < static_cast<double>(end) ? scores[v].value() : splat(__builtin_inf()),
+                  units, backwards);
+    }
   }
+  return leaders.winner();
 }
 
-// The first of the least scores.
-Winner least(double* scores, Index count) {
-  store(scores + count, splat(__builtin_inf()));
-  Doubles best = load(scores);
-  for (Index k = kStep; k < count; k += kStep) best = min(best, load(scores + k));
-  const double score = min_lane(best);
-  const Doubles lane = lane_numbers<double>();
-  Doubles first = splat<double>(count - 1);
-  for (Index k = (count - 1) / kStep * kStep; k >= 0; k -= kStep)
-    first = load(scores + k) == score ? lane + static_cast<double>(k) : first;
-  return {static_cast<Index>(min_lane(first)), score};
-}
+template <Metric metric>
+constexpr decltype(&sweep<metric, false, false>) kSweeps[2][2] = {
+    {sweep<metric, false, false>, sweep<metric, false, true>},
+    {sweep<metric, true, false>, sweep<metric, true, true>}};
 
 Winner step(const OnlineMap& map, const Lesson& lesson, const double* next, bool gaps,
             bool backwards) {
-  // Each map row overwrites what the last vector of the one before spilt.
-  for (Index r = map.first / map.cols; r * map.cols < map.end; ++r)
-    for (Index c = 0; c < map.cols; c += kStep)
-      store(map.rates + r * map.cols + c, lesson.rate * load(lesson.pulls + r * lesson.stride + c));
-
-  static constexpr decltype(&sweep<Metric::euclidean, false>) sweeps[][2] = {
-      {sweep<Metric::euclidean, false>, sweep<Metric::euclidean, true>},
-      {sweep<Metric::cosine, false>, sweep<Metric::cosine, true>},
-      {sweep<Metric::manhattan, false>, sweep<Metric::manhattan, true>}};
-  sweeps[static_cast<int>(map.metric)][gaps](map, lesson.row, next, backwards);
-
-  const Winner winner = least(map.scores + map.first, map.end - map.first);
-  return {map.first + winner.unit, winner.score};
+  const auto* sweeps = map.metric == Metric::euclidean ? kSweeps<Metric::euclidean>
+                       : map.metric == Metric::cosine  ? kSweeps<Metric::cosine>
+                                                       : kSweeps<Metric::manhattan>;
+  return sweeps[gaps][backwards](map, lesson, next);
 }
 
 }  // namespace
