@@ -6,9 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-PAUSE = (
-    0.25  # Idle OpenMP threads spin for a while, and would slow the next contestant.
-)
+# Idle OpenMP threads spin for a while, and would slow the next contestant.
+PAUSE = 0.25
 
 
 @dataclass(frozen=True)
@@ -59,6 +58,17 @@ def memory(field):
         * 1024
         / 1e6
     )
+
+
+def best_time(work, fewest=1):
+    """The quickest call. Short work is repeated for a while, and at least twice."""
+    time.sleep(PAUSE / 2)
+    times = []
+    while len(times) < fewest or sum(times) < (1 if len(times) < 2 else 0.15):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
 
 
 def run_once(contestant, calls):

@@ -7,13 +7,12 @@ import argparse
 import pickle
 import tempfile
 import threading
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import tables
-from race import memory
+from race import best_time, memory
 
 import protosom as ps
 from protosom import _source
@@ -37,15 +36,6 @@ def peak_memory():
         watcher.join()
 
 
-def seconds(work, repeats=1):
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
 def mapped():
     n, piece = 20_000_000, tables.groups(1_000_000, 16)
     models = {
@@ -65,14 +55,14 @@ def mapped():
         table = np.load(path, mmap_mode="r")
         for name, model in models.items():
             with peak_memory() as peak:
-                took = seconds(lambda model=model: model.fit(table, table[:, 0]))
+                took = best_time(lambda model=model: model.fit(table, table[:, 0]))
             print(f"| {name} | {took:.1f} s | {peak[0]:.0f} MB |", flush=True)
 
 
 def per_epoch(X, repeats=2):
     """The time of a fit of 12 epochs less that of 2, over 10."""
     short, long = (
-        seconds(lambda n=n: ps.SOM((20, 20), n_epochs=n).fit(X), repeats)
+        best_time(lambda n=n: ps.SOM((20, 20), n_epochs=n).fit(X), repeats)
         for n in (2, 12)
     )
     return (long - short) / 10, short

@@ -3,25 +3,11 @@
 import argparse
 import importlib
 import pkgutil
-import time
 
 import fair_play  # noqa: F401
 import jobs
-from race import PAUSE
+from race import best_time
 from results import duration
-
-BUDGET = 0.15  # Seconds for which a call is repeated.
-
-
-def best_time(work):
-    """The quickest of at least two calls, or the only one if it takes over a second."""
-    time.sleep(PAUSE / 2)
-    times = []
-    while sum(times) < (1 if len(times) < 2 else BUDGET):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
 
 
 def main():

@@ -2,6 +2,13 @@
 
 import numpy as np
 
+GRIDS = [
+    ("rectangular", False),
+    ("rectangular", True),
+    ("hexagonal", False),
+    ("hexagonal", True),
+]
+
 
 def unit_length(X):
     """Rows of length 1, or sqrt(share observed); a zero row has no direction."""

@@ -3,8 +3,18 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from protosom import _core
+from protosom._source import Source
 
 pytestmark = pytest.mark.kernel
+
+STATE = ["counts", "weights", "sums", "observed", "lows", "highs", "squares", "scatter"]
+
+
+def totals(rows, labels, n_classes, n_threads=0, **options):
+    found = _core.totals.by_label(
+        rows, labels, n_classes, n_threads=n_threads, **options
+    )
+    return dict(zip(STATE, found.__getstate__(), strict=True), means=found.means())
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
@@ -19,7 +29,11 @@ def test_totals_match_numpy(rng, n, p, gaps, dtype):
     centers = rng.normal(size=(4, p))
 
     rows = _core.Rows(X, weights, allow_gaps=True)
-    found = _core.quantize.accumulate(rows, labels, 4, centers=centers, scatter=True)
+    found, around = (
+        totals(rows, labels, 4),
+        totals(rows, labels, 4, centers=centers, scatter=True),
+    )
+    observed = found["observed"] if gaps else found["weights"]
 
     for k in range(3):
         members = (labels == k) & (weights > 0)
@@ -28,11 +42,11 @@ def test_totals_match_numpy(rng, n, p, gaps, dtype):
         assert found["counts"][k] == members.sum()
         assert_allclose(found["weights"][k], w.sum())
         assert_allclose(found["sums"][k], w @ np.nan_to_num(x), rtol=1e-10)
-        assert_allclose(found["observed"][k], w @ ~np.isnan(x))
+        assert_allclose(observed[k], w @ ~np.isnan(x))
         assert_array_equal(found["lows"][k], np.nanmin(x, axis=0))
         assert_array_equal(found["highs"][k], np.nanmax(x, axis=0))
-        assert_allclose(found["squares"][k], w @ deviations**2)
-        assert_allclose(found["scatter"][k], (deviations.T * w @ deviations).ravel())
+        assert_allclose(around["squares"][k], w @ deviations**2)
+        assert_allclose(around["scatter"][k], (deviations.T * w @ deviations).ravel())
     assert found["weights"][3] == 0
     assert np.isnan(found["means"][3]).all()
 
@@ -40,23 +54,19 @@ def test_totals_match_numpy(rng, n, p, gaps, dtype):
 def test_same_bits_on_any_number_of_threads(rng):
     rows = _core.Rows(rng.normal(size=(100_000, 5)), rng.random(100_000))
     labels = rng.integers(7, size=100_000)
-    one, *others = (
-        _core.quantize.accumulate(rows, labels, 7, n_threads=n)["sums"]
-        for n in (1, 2, 7)
-    )
+    one, *others = (totals(rows, labels, 7, n_threads=n)["sums"] for n in (1, 2, 7))
     for sums in others:
         assert_array_equal(sums, one)
 
 
 def test_label_out_of_range_is_refused():
     with pytest.raises(ValueError, match="row 1 has label 2"):
-        _core.quantize.accumulate(_core.Rows(np.zeros((2, 1))), [0, 2], 2)
+        totals(_core.Rows(np.zeros((2, 1))), [0, 2], 2)
 
 
 def test_variances_are_centred_double_sums():
     X = np.tile(np.float32([[9999, 1e5, 0.1], [0, 1e5 + 1, 0.1]]), (5001, 1))
-    columns = _core.quantize.describe_columns(_core.Rows(X))
-    assert_array_equal(columns["variances"], [4999.5**2, 0.25, 0])
+    assert_array_equal(Source(X).statistics()["variances"][0], [4999.5**2, 0.25, 0])
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,7 @@ def sheet(rng, p, side=20):
 
 
 @pytest.mark.parametrize("metric", METRICS[::2])
-@pytest.mark.parametrize("p", [2, 13, 40])
+@pytest.mark.parametrize("p", [2, 13, 51])
 @pytest.mark.parametrize("distort", HARDER.values(), ids=HARDER)
 def test_hard_scales_and_ties(rng, distort, p, metric):
     X = distort(rng.normal(size=(200, p)))
@@ -110,6 +110,21 @@ def test_districts_of_prototypes(rng, distort, k, p):
             prototypes[:31],
         ]
     )
+    found = _core.quantize.nearest(_core.Rows(long_table(X)), prototypes)[0]
+    assert_array_equal(found, np.resize(naive.nearest(X, prototypes), len(found)))
+
+
+@pytest.mark.parametrize("height", [0, 1, 300])
+@pytest.mark.parametrize(("rank", "p"), [(1, 6), (2, 16), (3, 50), (4, 21)])
+def test_districts_that_fill_their_boxes(rng, rank, p, height):
+    """On a flat lattice the bounds are tight, and many rows are nearly tied."""
+    side = round(1000 ** (1 / rank))
+    lattice = np.indices([side] * rank).reshape(rank, -1).T
+    axes = np.linalg.qr(rng.normal(size=(p, p)))[0]
+    prototypes = rng.permutation(lattice) @ axes[:rank]
+    places = rng.integers(-2, 2 * side + 1, (600, rank)) / 2
+    places += rng.choice([0, 1e-9, 1e-5, 1e-2], (600, 1)) * rng.normal(size=(600, rank))
+    X = places @ axes[:rank] + height * rng.normal(size=(600, p - rank)) @ axes[rank:]
     found = _core.quantize.nearest(_core.Rows(long_table(X)), prototypes)[0]
     assert_array_equal(found, np.resize(naive.nearest(X, prototypes), len(found)))
 

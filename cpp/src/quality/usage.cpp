@@ -59,8 +59,7 @@ struct Tally {
 };
 
 Tally tally_rows(const Map& map, const Rows& rows, bool links, const Context& context) {
-  const Codebook codebook = links ? Codebook(map.prototypes(), map.metric(), rows)
-                                  : Codebook(map.prototypes(), map.metric(), rows, context);
+  const Codebook codebook(map.prototypes(), map.metric(), rows, context, {!links, {}});
   Tally tally = fold_chunks(
       context, Chunks(rows.count, codebook.cycles_per_row(), kBlockRows),
       [&] { return Tally(map.size()); },

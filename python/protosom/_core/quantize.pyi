@@ -13,16 +13,6 @@ def nearest(
 def distances(
     rows: Rows, prototypes: Floats, metric: str = "euclidean", *, n_threads: int = 0
 ) -> Floats: ...
-def accumulate(
-    rows: Rows,
-    labels: Labels,
-    n_classes: int,
-    *,
-    centers: Doubles | None = None,
-    scatter: bool = False,
-    n_threads: int = 0,
-) -> dict[str, Doubles]: ...
-def describe_columns(rows: Rows, *, n_threads: int = 0) -> dict[str, Doubles]: ...
 def principal_plane(
     rows: Rows, *, n_threads: int = 0
 ) -> tuple[Doubles, Doubles, Doubles]: ...
