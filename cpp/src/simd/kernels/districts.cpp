@@ -33,13 +33,9 @@ class Visitor {
         n_rows_(block.count),
         per_score_(2 / rounded.bias_gain),
         per_axis_score_(1 / (rounded.bias_gain * table.radius)),
-        prefetcher_(block, {}, 2 * kBlockRows / kRowsAtOnce) {
+        prefetcher_(block, {}, kBlockRows / kRowsAtOnce) {
     scale_bias(districts.biases, districts.count * (kDistrictUnits + kTileUnits), rounded.bias_gain,
                scratch.biases);
-    for (Index at = 0; at < kBlockRows * kDistrictPlaces; at += kStep) {
-      store(scratch.best + at, splat(kWorstCoarse));
-      store(scratch.second + at, splat(kWorstCoarse));
-    }
     for (int v = 0; v < kRowVectors; ++v)
       terms_[v] = squared_distance_terms(table, rounded, v * kStep, districts.slot_mask);
   }
@@ -48,10 +44,10 @@ class Visitor {
     untranspose(lines);
     measure_gaps(lines);
     choose_first_visits();
-    for (Index d = 0; d < districts_.count; ++d) visit(d, scratch_.first_visits[d]);
+    for (Index d = 0; d < districts_.count; ++d) visit<true>(d, scratch_.first_visits[d]);
     const Index n_visits = choose_visits();
     for (Index d = 0; d < districts_.count; ++d)
-      visit(d, scratch_.visits[d] & ~scratch_.first_visits[d]);
+      visit<false>(d, scratch_.visits[d] & ~scratch_.first_visits[d]);
     read_winners();
     return n_visits;
   }
@@ -106,11 +102,13 @@ class Visitor {
   }
 
   // Scores a district for the rows whose bits are set.
+  template <bool first>
   void visit(Index district, std::uint64_t bits) {
     for (Index place = 0; bits != 0 && place < kDistrictPlaces; place += kStep)
-      visit_places(district, place, bits);
+      visit_places<first>(district, place, bits);
   }
 
+  template <bool first>
   [[gnu::noinline]] void visit_places(Index district, Index place, std::uint64_t bits) {
     const Index depth = depth_;
     const Index stride = scratch_.row_stride;
@@ -128,7 +126,7 @@ class Visitor {
     }
 
     while (bits != 0) {
-      prefetcher_.step();
+      if constexpr (first) prefetcher_.step();
       Index rows[kRowsAtOnce];
       Ints sums[kRowsAtOnce][2];
       for (int r = 0; r < kRowsAtOnce; ++r, bits &= bits - 1) {
@@ -148,8 +146,8 @@ class Visitor {
         const Index at = rows[r] * kDistrictPlaces;
         const Ints a = (sums[r][0] & score_bits) | slots[0];
         const Ints b = (sums[r][1] & score_bits) | slots[1];
-        const auto least =
-            joined<std::int32_t>({load(best + at), load(second + at)}, {min(a, b), max(a, b)});
+        Podium<std::int32_t> least{min(a, b), max(a, b)};
+        if constexpr (!first) least = joined(least, {load(best + at), load(second + at)});
         store(best + at, least.best);
         store(second + at, least.next);
       }
