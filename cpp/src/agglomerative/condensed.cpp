@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "quantize/codebook.hpp"
+#include "quantize/packing.hpp"
 #include "support/check.hpp"
 #include "support/parallel.hpp"
 

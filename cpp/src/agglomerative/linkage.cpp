@@ -7,7 +7,7 @@
 #include "agglomerative/links.hpp"
 #include "agglomerative/spanning_tree.hpp"
 #include "agglomerative/stored.hpp"
-#include "quantize/codebook.hpp"
+#include "quantize/packing.hpp"
 #include "quantize/row_reader.hpp"
 #include "support/borrowed.hpp"
 #include "support/check.hpp"

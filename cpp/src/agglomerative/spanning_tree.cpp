@@ -4,7 +4,7 @@
 #include "agglomerative/neighbor.hpp"
 #include "agglomerative/poller.hpp"
 #include "agglomerative/sieve.hpp"
-#include "quantize/codebook.hpp"
+#include "quantize/packing.hpp"
 #include "support/crew.hpp"
 
 // Prim's method. A leaf outside the tree has a key: the length of its shortest edge into it. These

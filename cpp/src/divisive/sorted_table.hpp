@@ -1,9 +1,9 @@
 #pragma once
-#include "divisive/sort.hpp"
 #include "protosom/divisive.hpp"
 #include "support/buffer.hpp"
 #include "support/pages.hpp"
 #include "support/parallel.hpp"
+#include "support/sort.hpp"
 
 namespace protosom {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "quantize/codebook.hpp"
 #include "quantize/metric.hpp"
+#include "quantize/packing.hpp"
 #include "support/check.hpp"
 
 namespace protosom::quality {

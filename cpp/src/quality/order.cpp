@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "divisive/sort.hpp"
 #include "quality/map.hpp"
-#include "quality/sums.hpp"
 #include "support/random.hpp"
+#include "support/sort.hpp"
+#include "support/sum_over.hpp"
 
 namespace protosom::quality {
 namespace {

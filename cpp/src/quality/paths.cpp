@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "quality/map.hpp"
-#include "quality/sums.hpp"
+#include "support/sum_over.hpp"
 
 namespace protosom::quality {
 namespace {

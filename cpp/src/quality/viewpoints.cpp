@@ -4,11 +4,11 @@
 #include <numeric>
 #include <tuple>
 
-#include "divisive/sort.hpp"
 #include "quality/map.hpp"
-#include "quality/sums.hpp"
 #include "support/check.hpp"
 #include "support/random.hpp"
+#include "support/sort.hpp"
+#include "support/sum_over.hpp"
 
 namespace protosom::quality {
 namespace {

@@ -1,7 +1,7 @@
 #include "protosom/robustness.hpp"
-#include "quality/sums.hpp"
 #include "support/borrowed.hpp"
 #include "support/check.hpp"
+#include "support/sum_over.hpp"
 
 namespace protosom {
 namespace {
@@ -56,7 +56,7 @@ std::vector<double> count_neighbors(const Label* units, const double* weights, I
     }
   };
   const double cycles = kCyclesPerGlance * static_cast<double>(n_rows * n_maps + 1);
-  return quality::sum_over(n_rows, cycles, n_maps + 1, context, pair_with_earlier);
+  return sum_over(n_rows, cycles, n_maps + 1, context, pair_with_earlier);
 }
 
 double chance_of_neighbors(const Grid& grid, Index radius, const Context& context) {
@@ -73,7 +73,7 @@ double chance_of_neighbors(const Grid& grid, Index radius, const Context& contex
         totals[0] += grid.steps(unit, row % grid.rows() * grid.cols() + col % grid.cols()) <= reach;
   };
   const double cycles = kCyclesPerSteps * static_cast<double>(height * width);
-  return quality::sum_over(grid.size(), cycles, 1, context, count_near)[0] /
+  return sum_over(grid.size(), cycles, 1, context, count_near)[0] /
          square(static_cast<double>(grid.size()));
 }
 

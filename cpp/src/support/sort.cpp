@@ -1,4 +1,4 @@
-#include "divisive/sort.hpp"
+#include "support/sort.hpp"
 
 #include <algorithm>
 #include <array>

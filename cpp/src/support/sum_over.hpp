@@ -1,7 +1,7 @@
 #pragma once
 #include "support/parallel.hpp"
 
-namespace protosom::quality {
+namespace protosom {
 
 /// Adds up what body(item, scratch, sums) puts into `n_sums` numbers, over all the items. Each
 /// thread has one make_scratch().
@@ -25,4 +25,4 @@ std::vector<double> sum_over(Index n_items, double cycles_per_item, Index n_sums
       [&](Index item, int /*scratch*/, std::vector<double>& sums) { body(item, sums); });
 }
 
-}  // namespace protosom::quality
+}  // namespace protosom
