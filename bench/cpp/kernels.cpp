@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "measure.hpp"
+#include "quantize/packing.hpp"
 #include "quantize/searcher.hpp"
 #include "simd/gaussian.hpp"
 #include "simd/online.hpp"

@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "quantize/codebook.hpp"
 #include "quantize/metric.hpp"
+#include "quantize/packing.hpp"
 #include "quantize/row_reader.hpp"
 #include "simd/seeding.hpp"
 #include "support/spares.hpp"

@@ -119,15 +119,15 @@ PrincipalPlane plane_of(const Eigenpairs& pairs, const std::vector<double>& mean
 
 }  // namespace
 
-PrincipalPlane principal_plane(const Rows& rows, const Columns& columns, const Context& context) {
+PrincipalPlane starting_plane(const Rows& rows, const Columns& columns, const Context& context) {
   return plane_of(find_axes(rows, columns.means, kRough, context), columns.means);
 }
 
-PrincipalPlane principal_plane(const RemoteRows& rows, Metric metric, const Columns& columns,
-                               const Context& context) {
+PrincipalPlane starting_plane(const RemoteRows& rows, Metric metric, const Columns& columns,
+                              const Context& context) {
   const Index width = rows.sample.width;
   if (width > kWidestCovariance)
-    return principal_plane(as_compared(rows.sample, metric), columns, context);
+    return starting_plane(as_compared(rows.sample, metric), columns, context);
   Totals totals = rows.total({false, true, true, {columns.means.data(), 1, width}}, metric);
   for (double& value : totals.scatter.values) value /= totals.weights[0];
   return plane_of(decompose({totals.scatter[0], width, width}, kRough), columns.means);

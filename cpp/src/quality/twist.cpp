@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "linalg/pca.hpp"
+#include "protosom/pca.hpp"
 #include "quality/map.hpp"
 #include "support/arithmetic.hpp"
 
@@ -145,8 +145,7 @@ Fault<3> smaller_wing(const Lines& lines, Index waist) {
 
 double twist(const Map& map, const Context& context) {
   const Rows prototypes(map.compared());
-  const PrincipalPlane plane =
-      principal_plane(prototypes, describe_columns(prototypes, context), context);
+  const PrincipalPlane plane = principal_plane(prototypes, context);
   if (map.grid().toroidal() || plane.variances[1] <= kFlatLine * plane.variances[0]) return kNaN;
   const Matrix points = project(map.compared(), plane);
 

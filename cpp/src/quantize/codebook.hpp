@@ -3,7 +3,6 @@
 
 #include "protosom/nearest.hpp"
 #include "quantize/districts.hpp"
-#include "quantize/packing.hpp"
 
 namespace protosom {
 

@@ -82,7 +82,7 @@ Som train_som(const Rows& rows, const SomOptions& options, const Context& contex
   const Rows compared = as_compared(rows, options.metric);
   const Columns columns = describe_columns(compared, context);
   std::vector<Label> labels(rows.count, kNoLabel);
-  Som som = train({compared, columns, [&] { return principal_plane(compared, columns, context); },
+  Som som = train({compared, columns, [&] { return starting_plane(compared, columns, context); },
                    [&](MatrixView prototypes) {
                      return summarise(rows, prototypes, options.metric, labels.data(), context);
                    }},
@@ -101,7 +101,7 @@ Som train_som(const RemoteRows& rows, const SomOptions& options, const Context& 
       describe_columns([&](const TotalsOptions& wanted) { return rows.total(wanted, metric); });
   return train(
       {as_compared(rows.sample, metric), columns,
-       [&] { return principal_plane(rows, metric, columns, context); },
+       [&] { return starting_plane(rows, metric, columns, context); },
        [&](MatrixView prototypes) { return rows.total_by_nearest(prototypes, metric, false); }},
       options, context);
 }
