@@ -57,6 +57,18 @@ def test_names_and_categories_stay_text(rng, model):
     assert_rules_select_their_classes(model.fit(table), table)
 
 
+def test_the_rule_that_refuses_empty_rows_works_on_a_wide_table(rng):
+    table = pd.DataFrame(rng.normal(size=(40, 1201))).add_prefix("x")
+    table[:15] += 3
+    model = SuperClasses(2, random_state=0).fit(table)
+    assert any(rule.needs_value_in for rule in model.rules_)
+    table[:6] = np.nan
+    for row, column in enumerate([0, 15, 16, 700, 1200]):
+        table.iloc[row, column] = 0
+    assert_array_equal(model.predict(table)[:6] == -1, [False] * 5 + [True])
+    assert_rules_select_their_classes(model, table)
+
+
 def test_rules_read_arrays_and_polars_frames(penguins):
     model = DivisiveClustering(4).fit(pl.from_pandas(penguins))
     assert_array_equal(model.labels_, DivisiveClustering(4).fit(penguins).labels_)

@@ -2,6 +2,9 @@
 
 from protosom._variables import Level
 
+# Parsers nest a chain of tests as deep as it is long, and limit the depth.
+LONGEST_CHAIN = 16
+
 
 class Dialect:
     """How a language spells the parts of a rule: here, `DataFrame.query`."""
@@ -20,7 +23,21 @@ class Dialect:
         return repr(level)
 
     def either(self, tests: list[str]) -> str:
-        return tests[0] if len(tests) == 1 else f"({self.disjunction.join(tests)})"
+        return tests[0] if len(tests) == 1 else f"({_chain(self.disjunction, tests)})"
+
+    def every(self, tests: list[str]) -> str:
+        return _chain(self.conjunction, tests) or self.always
+
+    def any_known(self, names: list[str]) -> str:
+        tests = [self.is_known.format(name) for name in names]
+        # pandas evaluates a call at once, so numexpr, which takes few arrays in one
+        # expression, sees each group as one.
+        while len(tests) > LONGEST_CHAIN:
+            tests = [
+                f"{first}.__or__({self.either(rest)})" if rest else first
+                for first, *rest in _groups(tests)
+            ]
+        return self.either(tests)
 
 
 class Sql(Dialect):
@@ -35,3 +52,16 @@ class Sql(Dialect):
         if isinstance(level, str):
             return "'" + level.replace("'", "''") + "'"
         return repr(level).upper()
+
+    def any_known(self, names: list[str]) -> str:
+        return self.either([self.is_known.format(name) for name in names])
+
+
+def _groups(tests: list[str]) -> list[list[str]]:
+    return [tests[i : i + LONGEST_CHAIN] for i in range(0, len(tests), LONGEST_CHAIN)]
+
+
+def _chain(operator: str, tests: list[str]) -> str:
+    while len(tests) > LONGEST_CHAIN:
+        tests = [f"({operator.join(group)})" for group in _groups(tests)]
+    return operator.join(tests)

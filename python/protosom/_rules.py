@@ -163,10 +163,10 @@ Condition: TypeAlias = Range | Categories
 
 def _merge(conditions: tuple[Condition, ...], new: Condition) -> tuple[Condition, ...]:
     """Add a condition, merged with any on the same variable."""
-    merged = {old.variable: old for old in conditions}
-    old = merged.get(new.variable)
-    merged[new.variable] = new if old is None else old & new  # type: ignore[operator]
-    return tuple(merged.values())
+    for i, old in enumerate(conditions):
+        if old.variable.positions == new.variable.positions:
+            return (*conditions[:i], old & new, *conditions[i + 1 :])  # type: ignore[operator]
+    return (*conditions, new)
 
 
 def take_empty_rows(conditions: tuple[Condition, ...]) -> bool:
@@ -199,7 +199,9 @@ class Rule:
 
     def narrowed(self, condition: Condition) -> Self:
         """Return this rule and the condition, merged with any on the same variable."""
-        return replace(self, conditions=_merge(self.conditions, condition))
+        return type(self)(
+            _merge(self.conditions, condition), self.approximate, self.needs_value_in
+        )
 
     def mask(self, table: Table) -> Mask:
         """Return whether each row of a frame or an array meets the rule."""
@@ -226,10 +228,8 @@ class Rule:
         tests = [condition.code(dialect) for condition in self.conditions]
         if self.needs_value_in:
             names = [dialect.name(variable.name) for variable in self.needs_value_in]
-            tests.append(
-                dialect.either([dialect.is_known.format(name) for name in names])
-            )
-        return dialect.conjunction.join(tests) or dialect.always
+            tests.append(dialect.any_known(names))
+        return dialect.every(tests)
 
     def __str__(self) -> str:
         if not self.conditions:
