@@ -17,7 +17,9 @@ py::tuple divide_rows(const HeldRows& rows, const VariableTuples& variables, Ind
 
 py::array apply(const HeldRows& rows, const VariableTuples& variables, const SplitTuples& splits,
                 const Array<Label>& node_labels, bool skip_empty, int n_threads) {
-  const Tree tree{variables_from(variables), splits_from(splits), copied(node_labels)};
+  const Tree tree{variables.empty() ? numeric_variables(static_cast<const Rows&>(rows).width)
+                                    : variables_from(variables),
+                  splits_from(splits), copied(node_labels)};
   return adopt(unlocked(n_threads, [&](const Context& context) {
     return apply_tree(tree, rows, skip_empty, context);
   }));

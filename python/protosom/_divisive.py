@@ -15,11 +15,15 @@ from protosom import _core
 from protosom._arguments import check_flag, check_integer, check_threads, check_weights
 from protosom._display import NotebookMixin
 from protosom._fitting import all_or_nothing
-from protosom._inputs import naming_columns
 from protosom._progress import progress_bar
 from protosom._tree import Tree
 from protosom._types import Labels, Table
-from protosom._variables import coded_names, for_core, learn_variables, read_variables
+from protosom._variables import (
+    for_core,
+    learn_variables,
+    naming_variables,
+    read_variables,
+)
 
 
 class DivisiveClustering(ClusterMixin, NotebookMixin):
@@ -99,7 +103,7 @@ class DivisiveClustering(ClusterMixin, NotebookMixin):
                 f"n_clusters={n_clusters} is more than n_samples={len(table)}"
             )
         with (
-            naming_columns(coded_names(variables)),
+            naming_variables(variables),
             progress_bar(self.verbose, "tree", "split") as progress,
         ):
             splits, node_labels, self.labels_, total = _core.divisive.divide(
@@ -136,7 +140,7 @@ class DivisiveClustering(ClusterMixin, NotebookMixin):
         check_is_fitted(self, "tree_")
         variables = self.tree_.variables
         table = read_variables(self, variables, X)
-        with naming_columns(coded_names(variables)):
+        with naming_variables(variables):
             return self.tree_.apply(
                 table, skip_empty=False, n_threads=check_threads(self.n_threads)
             )

@@ -1,7 +1,8 @@
 """A table of numbers, intervals and categories, as the core reads it."""
 
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import TypeAlias, cast
@@ -16,6 +17,7 @@ from protosom._chunks import fold
 from protosom._inputs import (
     check_chunked,
     check_table,
+    naming_columns,
     require_numbers,
     select_columns,
     with_text_names,
@@ -122,8 +124,12 @@ def read_variables(
     frame = _as_frame(X)
     if frame is not None and hasattr(estimator, "feature_names_in_"):
         frame = select_columns(frame, estimator.feature_names_in_)
-    if not any(variable.categorical for variable in variables) and _all_numbers(frame):
-        return _assemble(variables, check_chunked(estimator, X, reset=False))
+    kinds = _kinds(variables)
+    if kinds <= {"numeric", "interval"} and _all_numbers(frame):
+        table = check_chunked(estimator, X, reset=False)
+        return (
+            _assemble(variables, table) if "interval" in kinds else cast(Floats, table)
+        )
     source = np.asarray(X, dtype=object) if frame is None else frame
     validate_data(estimator, source, reset=False, skip_check_array=True)
     return _assemble(variables, source)
@@ -134,12 +140,29 @@ def coded_names(variables: Sequence[Variable]) -> list[str]:
     return [name for variable in variables for name in variable.columns]
 
 
+@contextmanager
+def naming_variables(variables: Sequence[Variable]) -> Iterator[None]:
+    """Like `naming_columns`, but list the names only if there is an error."""
+    try:
+        yield
+    except ValueError:
+        with naming_columns(coded_names(variables)):
+            raise
+
+
 def for_core(variables: Sequence[Variable]) -> list[tuple[str, int, int]]:
+    """Describe the variables to the core, which takes none to mean all numbers."""
+    if _kinds(variables) == {"numeric"}:
+        return []
     starts = accumulate((len(variable.columns) for variable in variables), initial=0)
     return [
         (variable.kind, start, len(variable.levels))
         for variable, start in zip(variables, starts, strict=False)
     ]
+
+
+def _kinds(variables: Sequence[Variable]) -> set[str]:
+    return {variable.kind for variable in variables}
 
 
 def _as_frame(X: Table) -> pd.DataFrame | None:

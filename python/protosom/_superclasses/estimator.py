@@ -29,7 +29,7 @@ from protosom._superclasses.settings import Settings
 from protosom._superclasses.summary import summarise
 from protosom._superclasses.training import Training
 from protosom._types import Doubles, Floats, Labels, RandomState, Table
-from protosom._variables import coded_names, learn_variables, read_variables
+from protosom._variables import learn_variables, naming_variables, read_variables
 
 N_DISCRIMINANT = 8
 
@@ -294,7 +294,7 @@ class SuperClasses(GatheredWhenPickled, NotebookMixin, ClusterMixin, BaseEstimat
         if self.rules_[0].approximate:
             return look_up(self.unit_labels_, self._units(self._transformed(X)))
         table = self._read(X)
-        with naming_columns(coded_names(self.encoding_.variables)):
+        with naming_variables(self.encoding_.variables):
             return self.tree_.apply(
                 table, skip_empty=True, n_threads=check_threads(self.n_threads)
             )
