@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import pdist
 from scipy.stats import chi2_contingency
 from sklearn.tree import DecisionTreeRegressor
 from tables import groups, noise
@@ -59,7 +60,12 @@ def divisive():
     yield from against_plain("DIV 50000×16", model, 50_000)
     X = np.sort(groups(2000, 8))
     paired = ps.DivisiveClustering(8, intervals={f"i{j}": (j, j + 4) for j in range(4)})
-    yield Job("DIV intervals", partial(paired.fit, X), "plain", partial(model.fit, X))
+
+    def hausdorff():
+        """Inertia is a sum over all pairs here: these are its terms."""
+        return sum(pdist(X[:, [j, j + 4]], "chebyshev") ** 2 for j in range(4))
+
+    yield Job("DIV intervals", partial(paired.fit, X), "SciPy's distances", hausdorff)
 
 
 def micro_classes():

@@ -1,9 +1,6 @@
 #include "divisive/excess.hpp"
 
-#include <cmath>
-#include <numeric>
-
-#include "simd/products.hpp"
+#include "simd/intervals.hpp"
 
 namespace protosom {
 namespace {
@@ -39,29 +36,17 @@ Members gather_members(const SortedTable& table, const Space& space, Span node) 
   return members;
 }
 
-// w w' excess between member m and every member.
-void excess_from(const Members& members, Index m, std::vector<double>& line) {
-  const auto count = static_cast<Index>(line.size());
-  std::fill(line.begin(), line.end(), 0);
-  for (Index e = 0; e < members.ends.rows; e += 2) {
-    const double* midpoints = members.ends[e];
-    const double* half_widths = members.ends[e + 1];
-    const double midpoint = midpoints[m];
-    const double half_width = half_widths[m];
-    for (Index o = 0; o < count; ++o)
-      line[o] += std::abs((midpoints[o] - midpoint) * (half_widths[o] - half_width));
-  }
-  const double weight = 2 * members.weights[m];
-  for (Index o = 0; o < count; ++o) line[o] *= weight * members.weights[o];
-}
-
 }  // namespace
 
 Excess sum_excess(const SortedTable& table, const Space& space, Span node, const Context& context) {
   const Members members = gather_members(table, space, node);
   const Index count = node.size();
   const Index n_variables = table.n_variables();
-  const auto dot = simd::kernels<simd::ProductKernels>().dot;
+  const auto& kernels = simd::kernels<simd::IntervalKernels>();
+  const Index n_intervals = members.ends.rows / 2;
+  std::vector<simd::IntervalColumn> columns(n_intervals);
+  for (Index c = 0; c < n_intervals; ++c)
+    columns[c] = {members.ends[2 * c], members.ends[2 * c + 1]};
   const auto n_codes = [&](Index v) {
     return table.variables()[v].categorical() ? table.variables()[v].n_levels + 2 : 0;
   };
@@ -75,13 +60,12 @@ Excess sum_excess(const SortedTable& table, const Space& space, Span node, const
   excess.later = excess.earlier;
 
   const Sums sums = fold_chunks(
-      context, Chunks(count, 2.0 * count * n_variables), [&] { return Sums(starts.back()); },
-      [&] { return std::pair(std::vector<double>(count), std::vector<double>(count)); },
-      [&](Span span, auto& scratch, Sums& part) {
-        auto& [line, is_earlier] = scratch;
+      context, Chunks(count, 0.5 * count * n_variables), [&] { return Sums(starts.back()); },
+      [&] { return Buffer<double>(count); },
+      [&](Span span, Buffer<double>& line, Sums& part) {
         for (Index m = span.begin; m < span.end; ++m) {
-          excess_from(members, m, line);
-          const double with_all = std::accumulate(line.begin(), line.end(), 0.0);
+          const double with_all = kernels.excess_from(
+              columns.data(), n_intervals, members.weights.data(), m, count, line.data());
           part.values[0] += with_all / 2;
           for (Index v = 0; v < n_variables; ++v) {
             const double* places = members.places[v];
@@ -92,8 +76,7 @@ Excess sum_excess(const SortedTable& table, const Space& space, Span node, const
               for (Index o = 0; o < count; ++o) by_code[static_cast<Index>(places[o])] += line[o];
               continue;
             }
-            for (Index o = 0; o < count; ++o) is_earlier[o] = places[o] < place ? 1 : 0;
-            excess.earlier[v][at] = dot(line.data(), is_earlier.data(), count);
+            excess.earlier[v][at] = kernels.sum_below(line.data(), places, count, place);
             excess.later[v][at] = with_all - excess.earlier[v][at];
           }
         }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "simd/intervals.hpp"
 #include "simd/products.hpp"
 #include "support/check.hpp"
 
@@ -34,16 +35,14 @@ std::vector<double> read_half_widths(const Rows& rows, const SortedTable& table,
 double excess_over_pairs(const double* midpoints, const std::vector<double>& half_widths,
                          const std::vector<double>& weights, const Context& context) {
   const auto count = static_cast<Index>(weights.size());
+  const simd::IntervalColumn column{midpoints, half_widths.data()};
+  const auto excess_from = simd::kernels<simd::IntervalKernels>().excess_from;
   return fold_chunks(
-             context, Chunks(count, 2.0 * count), [] { return Sums(1); }, [] { return 0; },
-             [&](Span span, int /*no scratch*/, Sums& part) {
-               for (Index a = span.begin; a < span.end; ++a) {
-                 double sum = 0;
-                 for (Index b = 0; b < a; ++b)
-                   sum += weights[b] * std::abs((midpoints[a] - midpoints[b]) *
-                                                (half_widths[a] - half_widths[b]));
-                 part.values[0] += 2 * weights[a] * sum;
-               }
+             context, Chunks(count, 0.25 * count), [] { return Sums(1); },
+             [&] { return Buffer<double>(count); },
+             [&](Span span, Buffer<double>& line, Sums& part) {
+               for (Index row = span.begin; row < span.end; ++row)
+                 part.values[0] += excess_from(&column, 1, weights.data(), row, row, line.data());
              })
       .values[0];
 }
