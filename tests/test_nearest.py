@@ -88,6 +88,15 @@ def test_outliers_among_rows_and_prototypes(rng, far):
     assert_exact(X, prototypes)
 
 
+@pytest.mark.parametrize("n_distinct", [5, 700])
+def test_repeated_rows_among_nearly_equal_prototypes(rng, n_distinct):
+    prototypes = np.repeat(rng.normal(size=(8, 7)), 20, axis=0)
+    prototypes += 1e-9 * rng.normal(size=prototypes.shape)
+    distinct = rng.normal(size=(n_distinct, 7))
+    distinct[::3, 0] = np.nan
+    assert_exact(distinct[rng.integers(n_distinct, size=3000)], prototypes)
+
+
 def long_table(X):
     """Long enough for the search to group the prototypes into districts."""
     return np.tile(X, (-(-8192 // len(X)), 1))

@@ -5,6 +5,7 @@
 #include "measure.hpp"
 #include "quantize/packing.hpp"
 #include "quantize/searcher.hpp"
+#include "simd/distances.hpp"
 #include "simd/gaussian.hpp"
 #include "simd/online.hpp"
 #include "simd/pairs.hpp"
@@ -55,10 +56,9 @@ void search_block(State& state, Metric metric) {
 void exact_scan(State& state) {
   Inputs in(state);
   const auto tiles = in_tiles(in.prototypes, simd::kMostDoubleLanes);
-  const auto scan = simd::kernels<simd::SearchKernels>().scan;
+  const auto scan = simd::kernels<simd::DistanceKernels>().scan;
   measure(state, Precision::float64, [&] {
-    for (Index i = 0; i < kBlockRows; ++i)
-      scan(in.row(i), tiles.data(), kUnits, in.width, false, in.out.data());
+    scan(in.block, tiles.data(), kUnits, {false}, in.out.data());
     return in.against(kUnits);
   });
 }

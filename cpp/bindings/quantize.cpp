@@ -30,6 +30,16 @@ py::array all_distances(const HeldRows& rows, const Array<double>& prototypes,
   return rows.is_float ? fill(0.0F) : fill(0.0);
 }
 
+py::array find_moments(const HeldRows& rows, const Array<double>& prototypes,
+                       const py::object& metric, int n_threads) {
+  const MatrixView codebook = view(prototypes);
+  const Metric chosen = metric_named(metric);
+  const auto [weight, sum, squares] = unlocked(n_threads, [&](const Context& context) {
+    return distance_moments(rows, codebook, chosen, context);
+  });
+  return adopt(std::vector<double>{weight, sum, squares});
+}
+
 py::tuple find_plane(const HeldRows& rows, int n_threads) {
   PrincipalPlane plane =
       unlocked(n_threads, [&](const Context& context) { return principal_plane(rows, context); });
@@ -42,6 +52,8 @@ void bind(py::module_& m) {
         "runner_up"_a = false, "distances"_a = false, "n_threads"_a = 0);
   m.def("distances", &all_distances, "rows"_a, "prototypes"_a, "metric"_a = "euclidean",
         py::kw_only(), "n_threads"_a = 0);
+  m.def("distance_moments", &find_moments, "rows"_a, "prototypes"_a, "metric"_a, py::kw_only(),
+        "n_threads"_a);
   m.def("principal_plane", &find_plane, "rows"_a, py::kw_only(), "n_threads"_a = 0);
 }
 

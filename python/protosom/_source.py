@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from protosom import _core
 from protosom._chunks import Chunked, fold, is_lazy, map_rows, take
-from protosom._labels import count_labels, slices
+from protosom._labels import count_labels
 from protosom._types import Doubles, Floats, Indices, Labels
 
 T = TypeVar("T")
@@ -99,24 +99,11 @@ class Source:
         self, prototypes: Floats, metric: str = "euclidean"
     ) -> Doubles:
         """Return the sums of w, w d and w d², d being a row's least distance."""
-
-        def moments(chunk: Source) -> Doubles:
-            labels, _, d = _core.quantize.nearest(
-                chunk.rows,
-                prototypes,
-                metric,
-                distances=True,
-                n_threads=chunk.n_threads,
+        return self.fold(
+            lambda chunk: _core.quantize.distance_moments(
+                chunk.rows, prototypes, metric, n_threads=chunk.n_threads
             )
-            sums = np.zeros(3)
-            for part in slices(labels):
-                w = labels[part] >= 0
-                w = w if chunk.weights is None else w * chunk.weights[part]
-                wd = w * np.nan_to_num(d[part], copy=False)
-                sums += w.sum(), wd.sum(), (wd * d[part]).sum()
-            return sums
-
-        return self.fold(moments)
+        )
 
     def totals(
         self, labels: Chunked, n_classes: int, **options: Any

@@ -35,6 +35,17 @@ struct Nearest {
 [[nodiscard]] Nearest nearest(const Rows& rows, MatrixView prototypes,
                               const NearestOptions& options = {}, const Context& context = {});
 
+/// Sums over the rows that have an observed value, d being the distance to the nearest prototype.
+struct DistanceMoments {
+  double weight = 0;   ///< Of w.
+  double sum = 0;      ///< Of w d.
+  double squares = 0;  ///< Of w d^2.
+};
+
+/// Keeps nothing per row. Otherwise as nearest().
+[[nodiscard]] DistanceMoments distance_moments(const Rows& rows, MatrixView prototypes,
+                                               Metric metric, const Context& context = {});
+
 /// Writes the n x k distances that nearest() minimises to `out`, which is float or double. A row
 /// with no observed value gets NaN.
 template <class Real>

@@ -35,11 +35,7 @@ class Clusters {
   template <class Find>
   Neighbor find_with_crew(double cycles, const Find& find) {
     const int n_parts = crew_.parts_for(cycles);
-    if (n_parts == 1) return find(0, 1);
-    std::vector<Neighbor> found(n_parts);
-    crew_.share(n_parts,
-                [find, n_parts, out = found.data()](int part) { out[part] = find(part, n_parts); });
-    return *std::min_element(found.begin(), found.end());
+    return crew_.least(n_parts, [find, n_parts](int part) { return find(part, n_parts); });
   }
 
  private:

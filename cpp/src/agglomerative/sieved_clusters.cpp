@@ -8,8 +8,6 @@ using simd::kMostProbes;
 constexpr Index kBatch = 64;             // Searches that share tiles while those are in cache.
 constexpr Index kCachedFloats = 6'000;   // What the first-level cache holds of them.
 constexpr Index kMostPlacesPerGap = 16;  // With more gaps than that, closing them pays.
-// Parts of a lone search write almost nothing, so shorter ones than usual are worth handing over.
-constexpr double kEagerness = 2;
 
 }  // namespace
 
@@ -115,8 +113,8 @@ void SievedClusters::sift(Search* searches, int count, Span tiles) const {
 Neighbor SievedClusters::search_one(Index id, Scope scope) {
   const Search started = start(id, scope, aimed_.data());
   const Span tiles{started.first_place / kSievePoints, n_tiles()};
-  const double cycles = kEagerness * cycles_per_step() * (tiles.size() - 1) / n_tiles();
-  return find_with_crew(cycles, [this, started, tiles](int part, int n_parts) {
+  const double cycles = cycles_per_step() * (tiles.size() - 1) / n_tiles();
+  return find_with_crew(cycles, [this, &started, tiles](int part, int n_parts) {
     Search search = started;
     sift(&search, 1, share_of(tiles, part, n_parts));
     return search.best;

@@ -20,8 +20,6 @@ constexpr Index kLeavesPerDeal = 64;  // Their stored distances fill whole cache
 // With fewer columns or rows, sifting costs more than it saves.
 constexpr Index kNarrowestSifted = 5;
 constexpr Index kFewestSifted = 512;
-// So little crosses between cores that steps this many times shorter than usual are worth sharing.
-constexpr double kEagerness = 3;
 
 // Leaves whose distances are stored. They stay in order, as in the matrix.
 class StoredShard {
@@ -183,26 +181,26 @@ std::vector<Index> deal(Index count, Index shard, Index n_shards) {
 template <class Shard, class... Input>
 Merges grow(Index count, double cycles_per_edge, const Context& context, const Input&... input) {
   struct alignas(64) Seat {  // Threads write to no cache line in common.
-    Neighbor closest;
-    std::optional<Shard> shard;
+    Shard shard;
   };
   Merges merges;
   merges.reserve(count);
   Crew crew;
-  const auto worth = [&](Index n_edges) { return kEagerness * cycles_per_edge * n_edges; };
-  crew.stand_by(context, worth(count), [&] {
-    const int n_shards = crew.parts_for(worth(count));
-    std::vector<Seat> seats(n_shards);
-    crew.share(n_shards,
-               [&](int s) { seats[s].shard.emplace(input..., deal(count, s, n_shards)); });
+  crew.stand_by(context, cycles_per_edge * count, [&] {
+    const int n_shards = crew.parts_for(cycles_per_edge * count);
+    std::vector<Seat> seats;
+    seats.reserve(n_shards);
+    for (int s = 0; s < n_shards; ++s) seats.push_back({Shard(input..., deal(count, s, n_shards))});
     Poller poller(context);
     for (Index source = 0, n_outside = count - 1; n_outside > 0; --n_outside) {
-      const int team = crew.parts_for(worth(n_outside));
-      crew.share(team, [seats = seats.data(), source, team, n_shards](int part) {
-        for (int s = part; s < n_shards; s += team) seats[s].closest = seats[s].shard->join(source);
-      });
-      Neighbor closest;
-      for (const Seat& seat : seats) closest = std::min(closest, seat.closest);
+      const int team = crew.parts_for(cycles_per_edge * n_outside);
+      const Neighbor closest =
+          crew.least(team, [seats = seats.data(), source, team, n_shards](int part) {
+            Neighbor least;
+            for (int s = part; s < n_shards; s += team)
+              least = std::min(least, seats[s].shard.join(source));
+            return least;
+          });
       record(merges, {source, closest.id, closest.distance}, count - 1, context);
       source = closest.id;
       poller.step(cycles_per_edge * n_outside);

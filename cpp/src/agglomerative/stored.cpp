@@ -161,7 +161,7 @@ template <class Rule>
 Neighbor StoredClusters::update_all(Index a, Index b, Rule rule) {
   const Index place_b = place_of(b);
   live_.erase(live_.begin() + place_b);
-  return find_with_crew(cycles_per_step(), [this, a, b, place_b, rule](int part, int n_parts) {
+  return find_with_crew(cycles_per_step(), [this, a, b, place_b, &rule](int part, int n_parts) {
     const auto n_live = static_cast<Index>(live_.size());
     if (n_parts == 1) return update(a, b, {0, n_live}, rule);
     // Each thread takes a like share of the three stretches, whose costs differ.

@@ -4,6 +4,7 @@
 
 #include "quantize/metric.hpp"
 #include "quantize/packing.hpp"
+#include "simd/distances.hpp"
 #include "support/check.hpp"
 
 namespace protosom::quality {
@@ -75,9 +76,9 @@ double Surveyor::squared(double sum) const {
 
 std::vector<double> Surveyor::squares_from(Index unit) const {
   std::vector<double> sums(round_up(map_.size(), simd::kMostDoubleLanes));
-  simd::kernels<simd::SearchKernels>().scan(map_.compared()[unit], tiles_.data(), map_.size(),
-                                            map_.compared().cols,
-                                            map_.metric() == Metric::manhattan, sums.data());
+  simd::kernels<simd::DistanceKernels>().scan({map_.compared()[unit], 1, map_.compared().cols},
+                                              tiles_.data(), map_.size(),
+                                              {map_.metric() == Metric::manhattan}, sums.data());
   for (double& sum : sums) sum = squared(sum);
   return sums;
 }

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "quality/map.hpp"
-#include "quantize/searcher.hpp"
+#include "quantize/search_pass.hpp"
 #include "support/borrowed.hpp"
 #include "support/check.hpp"
 
@@ -60,22 +60,15 @@ struct Tally {
 
 Tally tally_rows(const Map& map, const Rows& rows, bool links, const Context& context) {
   const Codebook codebook(map.prototypes(), map.metric(), rows, context, {!links, {}});
-  Tally tally = fold_chunks(
-      context, Chunks(rows.count, codebook.cycles_per_row(), kBlockRows),
-      [&] { return Tally(map.size()); },
-      [&] { return std::pair(RowReader(as_compared(rows, map.metric())), Searcher(codebook)); },
-      [&](Span span, std::pair<RowReader, Searcher>& scratch, Tally& part) {
-        require_weights(rows, span.begin, span.end);
-        Searcher& searcher = scratch.second;
+  Tally tally = fold_searches(
+      rows, codebook, kBlockRows, context, [&] { return Tally(map.size()); },
+      [&](const Block& block, Index first, Searcher& searcher, Tally& part) {
         Label best[kBlockRows], second[kBlockRows];
         double distances[kBlockRows];
-        scratch.first.for_blocks(span, [&](const Block& block, Index first) {
-          searcher.search(block, best, links ? second : nullptr);
-          searcher.measure(block, best, distances);
-          for (Index i = 0; i < block.count; ++i)
-            part.add_row(best[i], links ? second[i] : kNoLabel, distances[i],
-                         rows.weight(first + i));
-        });
+        searcher.search(block, best, links ? second : nullptr);
+        searcher.measure(block, best, distances);
+        for (Index i = 0; i < block.count; ++i)
+          part.add_row(best[i], links ? second[i] : kNoLabel, distances[i], rows.weight(first + i));
       });
   require(tally.weight > 0, "X has no row with an observed value and a weight");
   return tally;

@@ -1,6 +1,8 @@
 #include "protosom/accumulate.hpp"
 
-#include "quantize/searcher.hpp"
+#include <numeric>
+
+#include "quantize/search_pass.hpp"
 #include "quantize/totals.hpp"
 #include "support/borrowed.hpp"
 #include "support/check.hpp"
@@ -53,19 +55,14 @@ Totals accumulate(const Rows& rows, const Label* labels, Index n_classes,
 Totals summarise(const Rows& rows, MatrixView prototypes, Metric metric, Label* labels,
                  const Context& context) {
   const Codebook codebook(prototypes, metric, rows, context, {true, {}});
-  return fold_chunks(
-      context, Chunks(rows.count, codebook.cycles_per_row(), fewest_rows_searched(prototypes)),
+  return fold_searches(
+      rows, codebook, fewest_rows_searched(prototypes), context,
       [&] { return Totals(prototypes.rows, rows.width); },
-      [&] { return std::pair(RowReader(as_compared(rows, metric)), Searcher(codebook)); },
-      [&](Span span, std::pair<RowReader, Searcher>& scratch, Totals& part) {
-        require_weights(rows, span.begin, span.end);
-        Searcher& searcher = scratch.second;
-        scratch.first.for_blocks(span, [&](const Block& block, Index first) {
-          Label unwanted[kBlockRows];
-          Label* best = labels ? labels + first : unwanted;
-          searcher.search(block, best);
-          add_block(part, block, best, weights_from(rows, first));
-        });
+      [&](const Block& block, Index first, Searcher& searcher, Totals& part) {
+        Label unwanted[kBlockRows];
+        Label* best = labels ? labels + first : unwanted;
+        searcher.search(block, best);
+        add_block(part, block, best, weights_from(rows, first));
       });
 }
 
@@ -97,16 +94,16 @@ double squared_error(const Totals& totals, MatrixView prototypes, const Columns&
               prototypes.cols == static_cast<Index>(columns.means.size()),
           "prototypes, totals and columns must agree in shape");
   // Around the columns' means c: |x - m|^2 = |x - c|^2 - 2 (x - c).(m - c) + |m - c|^2.
-  double sum = 0;
-  for (Index j = 0; j < prototypes.cols; ++j) sum += columns.weights[j] * columns.variances[j];
+  std::vector<double> sums(prototypes.cols);  // By column, so that no addition waits for the last.
+  for (Index j = 0; j < prototypes.cols; ++j) sums[j] = columns.weights[j] * columns.variances[j];
   for (Index k = 0; k < prototypes.rows; ++k) {
     for (Index j = 0; j < prototypes.cols; ++j) {
       const double weight = totals.observed_weight(k, j);
       const double offset = prototypes[k][j] - columns.means[j];
-      sum += offset * (weight * offset - 2 * (totals.sums[k][j] - weight * columns.means[j]));
+      sums[j] += offset * (weight * offset - 2 * (totals.sums[k][j] - weight * columns.means[j]));
     }
   }
-  return std::max(0.0, sum);
+  return std::max(0.0, std::accumulate(sums.begin(), sums.end(), 0.0));
 }
 
 }  // namespace protosom

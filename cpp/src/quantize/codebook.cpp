@@ -5,6 +5,7 @@
 
 #include "quantize/metric.hpp"
 #include "quantize/packing.hpp"
+#include "simd/distances.hpp"
 #include "simd/products.hpp"
 #include "support/borrowed.hpp"
 #include "support/parallel.hpp"
@@ -61,7 +62,7 @@ bool Codebook::choose_frame() {
     for (Index j = 0; j < width; ++j) center_[j] += prototypes_[k][j];
   for (double& sum : center_) sum /= static_cast<double>(count);
 
-  const auto rough_sum = simd::kernels<simd::SearchKernels>().rough_sum;
+  const auto rough_sum = simd::kernels<simd::DistanceKernels>().rough_sum;
   double longest = 0;
   for (Index k = 0; k < count; ++k)
     longest = std::max(longest, rough_sum(prototypes_[k], center_.data(), width, false));

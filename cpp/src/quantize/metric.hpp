@@ -27,11 +27,15 @@ void exact_sums(const Pair* pairs, Index count, Index width, Metric metric, bool
 
 [[nodiscard]] Index count_observed(const double* row, Index width);
 
-/// The distance that such a sum stands for; NaN if nothing was observed.
+/// What makes up for a row's gaps in such a sum; NaN if nothing was observed.
+[[nodiscard]] inline double share_for_gaps(Index n_observed, Index width) {
+  return n_observed == 0 ? kNaN : static_cast<double>(width) / static_cast<double>(n_observed);
+}
+
+/// The distance that such a sum stands for.
 [[nodiscard]] inline double distance_from_sum(double sum, Index n_observed, Index width,
                                               Metric metric) {
-  if (n_observed == 0) return kNaN;
-  if (n_observed < width) sum *= static_cast<double>(width) / static_cast<double>(n_observed);
+  if (n_observed < width) sum *= share_for_gaps(n_observed, width);
   return metric == Metric::manhattan ? sum : std::sqrt(sum);
 }
 

@@ -1,8 +1,8 @@
 #include "protosom/nearest.hpp"
 
 #include "quantize/packing.hpp"
-#include "quantize/searcher.hpp"
-#include "support/borrowed.hpp"
+#include "quantize/search_pass.hpp"
+#include "simd/distances.hpp"
 
 namespace protosom {
 
@@ -28,6 +28,31 @@ Nearest nearest(const Rows& rows, MatrixView prototypes, const NearestOptions& o
   return found;
 }
 
+DistanceMoments distance_moments(const Rows& rows, MatrixView prototypes, Metric metric,
+                                 const Context& context) {
+  const Codebook codebook(prototypes, metric, rows, context, {true, {}});
+  const Sums sums = fold_searches(
+      rows, codebook, kBlockRows, context, [] { return Sums(3); },
+      [&](const Block& block, Index first, Searcher& searcher, Sums& part) {
+        Label best[kBlockRows];
+        double least[kBlockRows];
+        searcher.search(block, best);
+        searcher.measure(block, best, least);
+        DistanceMoments moments;
+        for (Index i = 0; i < block.count; ++i) {
+          if (best[i] == kNoLabel) continue;
+          const double weight = rows.weight(first + i);
+          moments.weight += weight;
+          moments.sum += weight * least[i];
+          moments.squares += weight * least[i] * least[i];
+        }
+        part.values[0] += moments.weight;
+        part.values[1] += moments.sum;
+        part.values[2] += moments.squares;
+      });
+  return {sums.values[0], sums.values[1], sums.values[2]};
+}
+
 template <class Real>
 void distances(const Rows& rows, MatrixView prototypes, Metric metric, Real* out,
                const Context& context) {
@@ -35,24 +60,29 @@ void distances(const Rows& rows, MatrixView prototypes, Metric metric, Real* out
   require_values(out, rows.count, "out");
   const Index count = prototypes.rows;
   const Index width = rows.width;
+  const Index padded = round_up(count, simd::kMostDoubleLanes);
   const auto tiles = in_tiles(as_compared(prototypes, width, metric), simd::kMostDoubleLanes);
-  const auto scan = simd::kernels<simd::SearchKernels>().scan;
+  const auto scan = simd::kernels<simd::DistanceKernels>().scan;
+  constexpr Index rows_at_once = 16;
 
   for_chunks(
-      context, Chunks(rows.count, static_cast<double>(count) * (5 + width / 4.0)),
-      [&] { return RowReader(as_compared(rows, metric)); },
-      [&](Span span, RowReader& reader) {
-        Buffer<double> sums(round_up(count, simd::kMostDoubleLanes));
-        reader.for_blocks(span, [&](const Block& block, Index first) {
-          for (Index i = 0; i < block.count; ++i) {
-            const double* row = block.values + i * width;
-            scan(row, tiles.data(), count, width, metric == Metric::manhattan, sums.data());
-            const Index n_observed = count_observed(row, width);
-            for (Index k = 0; k < count; ++k)
-              out[(first + i) * count + k] =
-                  static_cast<Real>(distance_from_sum(sums[k], n_observed, width, metric));
-          }
-        });
+      context, Chunks(rows.count, static_cast<double>(count) * (3 + width / 5.0), rows_at_once),
+      [&] {
+        return std::pair(RowReader(as_compared(rows, metric)),
+                         Buffer<double>(std::min(rows.count, rows_at_once) * padded));
+      },
+      [&](Span span, std::pair<RowReader, Buffer<double>>& scratch) {
+        auto& [reader, found] = scratch;
+        for (Index first = span.begin; first < span.end; first += rows_at_once) {
+          const Block block = reader.read({first, std::min(span.end, first + rows_at_once)});
+          double shares[rows_at_once];
+          for (Index i = 0; block.has_gaps && i < block.count; ++i)
+            shares[i] = share_for_gaps(count_observed(block.values + i * width, width), width);
+          scan(block, tiles.data(), count, {metric == Metric::manhattan, true, shares},
+               found.data());
+          for (Index i = 0; i < block.count; ++i)
+            std::copy_n(&found[i * padded], count, out + (first + i) * count);
+        }
       });
 }
 

@@ -2,11 +2,14 @@
 
 #include <numeric>
 
+#include "simd/distances.hpp"
+
 namespace protosom {
 namespace {
 
 constexpr int kCoarsePause = 16;
 constexpr std::size_t kPairsAtOnce = 512;
+constexpr Index kLongShortlist = 8;
 constexpr Index kNarrowestRough = 48;  // From here on, sums in any order save time.
 
 // Calls body(position) for each bit set in a row's words of the shortlist.
@@ -143,8 +146,18 @@ void Searcher::list_candidates(Index row) {
   if (codebook_.is_reordered()) std::sort(candidates_.begin() + n_before, candidates_.end());
 }
 
+void Searcher::recall_open_rows(const Block& block, Label* best) {
+  const auto is_known = [&](Index row) {
+    best[row] = recent_.find(block.values + row * block.width, block.width);
+    return best[row] != kNoLabel;
+  };
+  open_rows_.erase(std::remove_if(open_rows_.begin(), open_rows_.end(), is_known),
+                   open_rows_.end());
+}
+
 void Searcher::settle(const Block& block, Label* best, Label* second) {
   const Matrix& prototypes = codebook_.prototypes();
+  if (second == nullptr) recall_open_rows(block, best);
   std::size_t ends[kBlockRows];
   // Several rows' candidates are summed in one go, which keeps the adders busy.
   for (std::size_t first = 0, last = 0; first < open_rows_.size(); first = last) {
@@ -161,8 +174,13 @@ void Searcher::settle(const Block& block, Label* best, Label* second) {
     sum_pairs(block);
     for (std::size_t open = first, begin = 0; open < last; begin = ends[open++]) {
       const Span own{static_cast<Index>(begin), static_cast<Index>(ends[open])};
-      best[open_rows_[open]] = take_least(block, own);
-      if (second) second[open_rows_[open]] = take_least(block, own);
+      const Index row = open_rows_[open];
+      best[row] = take_least(block, own);
+      if (second) {
+        second[row] = take_least(block, own);
+      } else if (own.size() >= kLongShortlist && codebook_.has_fine()) {
+        recent_.remember(block.values + row * block.width, block.width, best[row]);
+      }
     }
   }
 }
@@ -173,8 +191,9 @@ void Searcher::sum_pairs(const Block& block) {
   if (block.width < kNarrowestRough)
     return exact_sums(pairs_.data(), count, block.width, codebook_.metric(), block.has_gaps,
                       sums_.data());
+  const auto rough_sum = simd::kernels<simd::DistanceKernels>().rough_sum;
   for (Index p = 0; p < count; ++p)
-    sums_[p] = kernels_.rough_sum(pairs_[p].row, pairs_[p].prototype, block.width, manhattan());
+    sums_[p] = rough_sum(pairs_[p].row, pairs_[p].prototype, block.width, manhattan());
 }
 
 void Searcher::refine_near_ties(const Block& block, Span pairs) {

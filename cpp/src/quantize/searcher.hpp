@@ -3,6 +3,7 @@
 
 #include "quantize/district_searcher.hpp"
 #include "quantize/metric.hpp"
+#include "quantize/recent_rows.hpp"
 #include "quantize/row_reader.hpp"
 
 namespace protosom {
@@ -47,6 +48,7 @@ class Searcher {
   void list_candidates(Index row);
   bool try_coarse(const Block& block, const simd::FilterOptions& options, Label* best);
   [[nodiscard]] Index count_candidates();
+  void recall_open_rows(const Block& block, Label* best);
   void settle(const Block& block, Label* best, Label* second);
   /// Fills `sums_`: exactly for narrow rows, and for wide ones but for their order.
   void sum_pairs(const Block& block);
@@ -71,6 +73,7 @@ class Searcher {
   std::vector<Label> candidates_;
   std::vector<Pair> pairs_, tied_pairs_;
   std::vector<double> sums_;
+  RecentRows recent_;
 };
 
 }  // namespace protosom

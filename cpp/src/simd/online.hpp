@@ -20,6 +20,8 @@ struct OnlineMap {
 struct Winner {
   Index unit;
   double score;  ///< Lower is nearer. Under the Euclidean metric it is the squared distance.
+
+  bool operator<(const Winner& other) const { return score < other.score; }
 };
 
 /// What the last row teaches: unit k moves towards `row` by `rate` times its pull. That is left[k]

@@ -23,11 +23,6 @@ inline constexpr Index kBands = 16;
 /// bits. Scores stay below 1.5 times its square, inside 32 bits.
 inline constexpr float kCoarseLength = 32000;
 
-/// Of two sums of `width` terms, fused or reordered, one is surely the greater in a plain scan too
-/// if it exceeds the other by (width + 2) kReorderingError of it, plus kUnderflowError.
-inline constexpr double kReorderingError = 0x1p-51;
-inline constexpr double kUnderflowError = 1e-290;
-
 /// Prototypes, centred and scaled to about unit size. Each array is padded to groups x places,
 /// and ordered tile by tile.
 struct PackedPrototypes {
@@ -95,14 +90,6 @@ struct SearchKernels {
   /// Euclidean only.
   void (*coarse_filter)(const Block&, const PackedPrototypes&, const RoundedRows&,
                         const FilterOptions&, const SearchScratch&);
-
-  /// Sums (x - m)^2 or |x - m| exactly as a plain scan would, skipping gaps, from one row to
-  /// `count` prototypes stored in tiles of width x kMostDoubleLanes. `out` is padded to whole
-  /// tiles.
-  void (*scan)(const double* row, const double* tiles, Index count, Index width, bool manhattan,
-               double* out);
-  /// The same sum to one prototype, fused and in any order.
-  double (*rough_sum)(const double* row, const double* prototype, Index width, bool manhattan);
 };
 
 }  // namespace protosom::simd

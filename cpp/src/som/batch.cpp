@@ -103,13 +103,18 @@ void update_som(Matrix& prototypes, const Totals& totals, const Grid& grid,
   require(sigma >= 0 && std::isfinite(sigma), "sigma must be finite and at least 0, got ", sigma);
   const auto smooth = neighborhood == Neighborhood::gaussian ? smooth_gaussian : smooth_bubble;
   const Matrix smoothed = smooth(sums_and_weights(totals), grid, sigma, context);
-  const Index weight_step = totals.observed.empty() ? 0 : 1;
-  for (Index k = 0; k < prototypes.rows; ++k) {
-    for (Index j = 0; j < width; ++j) {
-      const double weight = smoothed[k][width + j * weight_step];
-      if (weight >= kFaintestPull) prototypes[k][j] = smoothed[k][j] / weight;
+  for_chunks(context, Chunks(prototypes.rows, 3.0 * width), [&](Span span) {
+    for (Index k = span.begin; k < span.end; ++k) {
+      const double* sums = smoothed[k];
+      double* prototype = prototypes[k];
+      if (!totals.observed.empty()) {
+        for (Index j = 0; j < width; ++j)
+          if (sums[width + j] >= kFaintestPull) prototype[j] = sums[j] / sums[width + j];
+      } else if (const double weight = sums[width]; weight >= kFaintestPull) {
+        for (Index j = 0; j < width; ++j) prototype[j] = sums[j] / weight;
+      }
     }
-  }
+  });
 }
 
 }  // namespace protosom

@@ -18,7 +18,7 @@ constexpr Index kSigmaStages = 500;
 // The neighbourhood by offset from the winner, so that any winner's is a window on it. An offset in
 // unit numbers stands for two on the grid, one to the left and one to the right, so there is a
 // table for each; and again for winners in shifted rows.
-class PullTable {
+class alignas(64) PullTable {
  public:
   PullTable(const Grid& grid, Neighborhood neighborhood)
       : grid_(grid),
@@ -67,37 +67,43 @@ class PullTable {
   std::vector<double> pulls_;
 };
 
+// A row that has found its winner, and is yet to be learnt.
+struct Taught {
+  const double* row;
+  double rate;
+  Label winner;
+  bool gaps;
+};
+
 // The prototypes in the kernels' layout, cut into a part per thread. A unit's arithmetic is the
-// same in any part, so the cut changes no bit.
-class TiledMap {
+// same in any part, so the cut changes no bit. Aligned, to share no line with what a step writes.
+class alignas(64) TiledMap {
  public:
-  TiledMap(const Matrix& prototypes, const Grid& grid, Metric metric, int n_parts)
+  TiledMap(const Matrix& prototypes, const Grid& grid, const PullTable& pulls, Metric metric,
+           int n_parts)
       : tiles_(in_tiles(prototypes, kOnlineTileUnits)),
         columns_(round_up(grid.size(), kOnlineTileUnits)),
-        width_(prototypes.cols),
-        parts_(n_parts) {
+        pulls_(pulls),
+        width_(prototypes.cols) {
     for (Index k = 0; k < grid.size(); ++k) columns_[k] = static_cast<double>(k % grid.cols());
     for (int p = 0; p < n_parts; ++p) {
       const Span own = share_of({0, divide_up(grid.size(), kOnlineTileUnits)}, p, n_parts);
-      parts_[p].map = {tiles_.data(),
-                       columns_.data(),
-                       own.begin * kOnlineTileUnits,
-                       std::min(grid.size(), own.end * kOnlineTileUnits),
-                       width_,
-                       metric};
+      parts_.push_back({tiles_.data(), columns_.data(), own.begin * kOnlineTileUnits,
+                        std::min(grid.size(), own.end * kOnlineTileUnits), width_, metric});
     }
   }
 
-  // Applies the lesson and returns the winner for `next`.
-  simd::Winner step(Crew& crew, simd::Lesson lesson, const double* next, bool gaps) {
-    backwards_ = !backwards_;
-    crew.share(static_cast<int>(parts_.size()),
-               [lesson, next, gaps, backwards = backwards_, parts = parts_.data(), step = step_](
-                   int p) { parts[p].winner = step(parts[p].map, lesson, next, gaps, backwards); });
-    const auto nearer = [](const Part& a, const Part& b) {
-      return a.winner.score < b.winner.score;
-    };
-    return std::min_element(parts_.begin(), parts_.end(), nearer)->winner;
+  // Learns the taught row, and returns the winner for `next`.
+  simd::Winner step(Crew& crew, const Taught& taught, const double* next, bool gaps,
+                    bool backwards) {
+    gaps |= taught.gaps;
+    return crew.least(
+        static_cast<int>(parts_.size()), [this, taught, next, gaps, backwards](int part) {
+          // The row after, which another core has written.
+          for (Index j = 0; part > 0 && j < width_; j += 8) __builtin_prefetch(next + width_ + j);
+          return step_(parts_[part], pulls_.lesson(taught.row, taught.winner, taught.rate), next,
+                       gaps, backwards);
+        });
   }
 
   [[nodiscard]] double at(Index unit, Index column) const {
@@ -105,24 +111,18 @@ class TiledMap {
   }
 
   [[nodiscard]] double squared_error(const double* row, simd::Winner winner) const {
-    if (parts_[0].map.metric == Metric::euclidean) return winner.score;
+    if (parts_[0].metric == Metric::euclidean) return winner.score;
     double sum = 0;
     for (Index j = 0; j < width_; ++j) sum += std::max(0.0, square(row[j] - at(winner.unit, j)));
     return sum;
   }
 
  private:
-  struct alignas(64) Part {
-    simd::OnlineMap map{};
-
-    alignas(64) simd::Winner winner{};
-  };
-
   decltype(simd::OnlineKernels::step) step_ = simd::kernels<simd::OnlineKernels>().step;
   Buffer<double> tiles_, columns_;
+  const PullTable& pulls_;
   Index width_;
-  std::vector<Part> parts_;
-  bool backwards_ = true;
+  Buffer<simd::OnlineMap> parts_;
 };
 
 // Returns the mean square of the differences between observed values and their winners.
@@ -131,10 +131,9 @@ double teach(TiledMap& map, Crew& crew, PullTable& pulls, const Rows& rows,
              const Context& context) {
   const Index width = rows.width;
   const Index stage = std::max<Index>(1, schedule.shrinking_steps() / kSigmaStages);
-  // A row's lesson is applied during the search for the next, so each outlives its block.
-  std::vector<double> taught(width);
-  simd::Lesson lesson = pulls.lesson(taught.data(), 0, 0);
-  bool taught_gaps = false;
+  // A row is learnt during the search for the next, so the last of a block outlives it.
+  std::vector<double> kept(width);
+  Taught taught{kept.data(), 0, 0, false};
 
   const auto n_drawn = static_cast<Index>(order.size());
   RowReader reader(rows);
@@ -148,20 +147,20 @@ double teach(TiledMap& map, Crew& crew, PullTable& pulls, const Rows& rows,
       const Index n_observed = block.has_gaps ? count_observed(row, width) : width;
       if (n_observed == 0) continue;
       const bool gaps = n_observed < width;
-      const simd::Winner winner = map.step(crew, lesson, row, gaps || taught_gaps);
-
       const Index step = epoch * schedule.steps_per_epoch() + first + i;
+      const double rate = schedule.learning_rate(step);
+      const simd::Winner winner = map.step(crew, taught, row, gaps, n_taught % 2 == 1);
+
       if (n_taught++ % stage == 0) pulls.fill(schedule.sigma(step));
-      lesson = pulls.lesson(row, winner.unit, schedule.learning_rate(step));
-      taught_gaps = gaps;
+      taught = {row, rate, static_cast<Label>(winner.unit), gaps};
       error += map.squared_error(row, winner);
       n_values += n_observed;
     }
-    if (lesson.row != taught.data()) std::copy_n(lesson.row, width, taught.data());
-    lesson.row = taught.data();
+    if (taught.row != kept.data()) std::copy_n(taught.row, width, kept.data());
+    taught.row = kept.data();
     context.poll();
   }
-  map.step(crew, lesson, lesson.row, taught_gaps);
+  map.step(crew, taught, taught.row, false, false);
   return error / static_cast<double>(std::max<Index>(1, n_values));
 }
 
@@ -179,7 +178,7 @@ double run_online_epoch(Matrix& prototypes, const Rows& rows, const Grid& grid,
   crew.stand_by(context, cycles, [&] {
     const Index n_parts =
         std::min<Index>(crew.parts_for(cycles), divide_up(grid.size(), kOnlineTileUnits));
-    TiledMap map(prototypes, grid, options.metric, static_cast<int>(n_parts));
+    TiledMap map(prototypes, grid, pulls, options.metric, static_cast<int>(n_parts));
     error = teach(map, crew, pulls, rows, order, schedule, epoch, context);
     for (Index k = 0; k < prototypes.rows; ++k)
       for (Index j = 0; j < prototypes.cols; ++j) prototypes[k][j] = map.at(k, j);

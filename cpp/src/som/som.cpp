@@ -6,6 +6,7 @@
 #include "linalg/pca.hpp"
 #include "quantize/metric.hpp"
 #include "quantize/placement.hpp"
+#include "simd/distances.hpp"
 #include "som/online.hpp"
 #include "som/start.hpp"
 #include "support/arithmetic.hpp"
@@ -21,13 +22,12 @@ double relative_movement(const Matrix& before, const Matrix& after) {
   for (Index k = 0; k < after.rows; ++k)
     for (Index j = 0; j < after.cols; ++j) mean[j] += after[k][j];
   for (double& sum : mean) sum /= static_cast<double>(after.rows);
+  const auto rough_sum = simd::kernels<simd::DistanceKernels>().rough_sum;
   double moved = 0;
   double spread = 0;
   for (Index k = 0; k < after.rows; ++k) {
-    for (Index j = 0; j < after.cols; ++j) {
-      moved += square(after[k][j] - before[k][j]);
-      spread += square(after[k][j] - mean[j]);
-    }
+    moved += rough_sum(after[k], before[k], after.cols, false);
+    spread += rough_sum(after[k], mean.data(), after.cols, false);
   }
   return moved == 0 ? 0 : std::sqrt(moved / (spread > 0 ? spread : moved));
 }

@@ -5,8 +5,8 @@
 namespace protosom {
 namespace {
 
-constexpr double kCyclesPerPart = 10000;  // Below this, handing a part over costs what it saves.
-constexpr double kFewestSteps = 1000;     // In a job that has steps worth sharing.
+constexpr double kCyclesPerPart = 4000;  // Below this, handing a part over costs what it saves.
+constexpr double kFewestSteps = 1000;    // In a job that has steps worth sharing.
 constexpr int kSpinsPerYield = 1 << 14;
 
 template <class Condition>
@@ -24,9 +24,9 @@ void Crew::stand_by(const Context& context, double cycles, const std::function<v
   posts_ = std::vector<Post>(team);
   // A thread keeps its task until it is dismissed, so one is always left for thread 0.
   parallel_for(context, team, team, [&](Index /*task*/, int thread) {
-    const auto is_dismissed = [&] {
-      take_if_offered(thread);
-      return posts_[thread].state == State::dismissed;
+    const auto is_dismissed = [&own = posts_[thread], thread] {
+      take_if_offered(own, thread);
+      return own.state == State::dismissed;
     };
     if (thread > 0) return spin_until(is_dismissed);
     if (is_dismissed()) return;
@@ -46,25 +46,19 @@ int Crew::parts_for(double cycles) const {
   return static_cast<int>(std::max(1.0, std::min<double>(posts_.size(), cycles / kCyclesPerPart)));
 }
 
-void Crew::run(int n_parts, const Step& step) {
-  if (n_parts == 1) return step(0);
-  for (int part = 0; part < n_parts; ++part) {
-    posts_[part].step = &step;
-    posts_[part].state.store(State::offered, std::memory_order_release);
-  }
-  for (int part = 0; part < n_parts; ++part) take_if_offered(part);
-  for (int part = 0; part < n_parts; ++part)
+void Crew::finish(int n_parts) {
+  for (int part = 1; part < n_parts; ++part) take_if_offered(posts_[part], part);
+  for (int part = 1; part < n_parts; ++part)
     spin_until([&] { return posts_[part].state == State::idle; });
   for (int part = 0; part < n_parts; ++part)
     if (posts_[part].error) std::rethrow_exception(posts_[part].error);
 }
 
-void Crew::take_if_offered(int part) {
-  Post& post = posts_[part];
+void Crew::take_if_offered(Post& post, int part) {
   State offered = State::offered;
   if (post.state != offered || !post.state.compare_exchange_strong(offered, State::taken)) return;
   try {
-    (*post.step)(part);
+    post.answer(post.message, part);
   } catch (...) {
     post.error = std::current_exception();
   }

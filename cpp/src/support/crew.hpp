@@ -1,12 +1,14 @@
 #pragma once
 #include <atomic>
 #include <exception>
+#include <new>
+#include <type_traits>
 
 #include "support/parallel.hpp"
 
 namespace protosom {
 
-/// Threads that stand by to share steps of a few microseconds, too short for a parallel_for each.
+/// Threads that stand by to share steps of a microsecond or so, too short for a parallel_for each.
 /// The caller does any part that nobody has begun, so it never waits for a thread to get a core.
 class Crew {
  public:
@@ -16,25 +18,54 @@ class Crew {
   /// Into how many parts to cut a step. It is 1 outside stand_by().
   [[nodiscard]] int parts_for(double cycles) const;
 
-  /// Runs body(part) for each of the parts_for() a step. A part tends to stay on one thread.
-  template <class Body>
-  void share(int n_parts, const Body& body) {
-    run(n_parts, std::cref(body));
+  /// Runs find(part) for each of the parts_for() a step, and returns the first of the least
+  /// results. A part tends to stay on one thread. `find` travels there, and its result back, in a
+  /// single cache line: whatever else crosses between cores costs as much again.
+  template <class Find>
+  auto least(int n_parts, const Find& find) {
+    using Result = decltype(find(0));
+    static_assert(kFitsMessage<Find> && kFitsMessage<Result>);
+    if (n_parts == 1) return find(0);
+    for (int part = 1; part < n_parts; ++part) {
+      Post& post = posts_[part];
+      new (post.message) Find(find);
+      post.answer = [](void* message, int own) {
+        const Result result = (*std::launder(static_cast<Find*>(message)))(own);
+        new (message) Result(result);
+      };
+      post.state.store(State::offered, std::memory_order_release);
+    }
+    Result best{};
+    try {
+      best = find(0);
+    } catch (...) {
+      posts_[0].error = std::current_exception();
+    }
+    finish(n_parts);
+    for (int part = 1; part < n_parts; ++part)
+      best = std::min(best, *std::launder(reinterpret_cast<Result*>(posts_[part].message)));
+    return best;
   }
 
  private:
-  using Step = std::function<void(int)>;
   enum class State { idle, offered, taken, dismissed };
 
-  /// Where one thread gets its work. It has a cache line to itself.
-  struct alignas(64) Post {
+  static constexpr std::size_t kMessageBytes = 48;
+  template <class T>
+  static constexpr bool kFitsMessage =
+      sizeof(T) <= kMessageBytes && std::is_trivially_destructible_v<T>;
+
+  /// Where one thread gets its work.
+  struct alignas(128) Post {
     std::atomic<State> state{State::idle};
-    const Step* step = nullptr;
+    void (*answer)(void* message, int part) = nullptr;
+    alignas(16) unsigned char message[kMessageBytes];
     std::exception_ptr error;
   };
 
-  void run(int n_parts, const Step& step);
-  void take_if_offered(int part);
+  static void take_if_offered(Post& post, int part);
+  /// Sees the offered parts done, and throws what any part threw.
+  void finish(int n_parts);
 
   std::vector<Post> posts_;
 };

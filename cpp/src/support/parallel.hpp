@@ -81,14 +81,14 @@ auto fold_chunks(const Context& context, const Chunks& chunks, MakeSum make_sum,
   std::vector<Sum> spare;
   std::optional<Sum> total;
   Index n_folded = 0;
-  bool failed = false;
+  Index first_failed = chunks.count();  // Earlier ones still run: an error names the first bad row.
   std::mutex mutex;
   std::condition_variable advanced;
 
   parallel_for(context, chunks.count(), n_threads, [&](Index chunk, int thread) {
     std::unique_lock lock(mutex);
-    advanced.wait(lock, [&] { return failed || chunk < n_folded + window; });
-    if (failed) return;
+    advanced.wait(lock, [&] { return chunk > first_failed || chunk < n_folded + window; });
+    if (chunk > first_failed) return;
     try {
       std::optional<Sum> part;
       if (!spare.empty()) {
@@ -115,7 +115,8 @@ auto fold_chunks(const Context& context, const Chunks& chunks, MakeSum make_sum,
       }
     } catch (...) {
       if (!lock) lock.lock();
-      failed = true;  // Or the others would wait for this chunk for ever.
+      first_failed =
+          std::min(first_failed, chunk);  // Or the others would wait for this chunk for ever.
       advanced.notify_all();
       throw;
     }

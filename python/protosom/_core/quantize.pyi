@@ -13,6 +13,9 @@ def nearest(
 def distances(
     rows: Rows, prototypes: Floats, metric: str = "euclidean", *, n_threads: int = 0
 ) -> Floats: ...
+def distance_moments(
+    rows: Rows, prototypes: Floats, metric: str, *, n_threads: int
+) -> Doubles: ...
 def principal_plane(
     rows: Rows, *, n_threads: int = 0
 ) -> tuple[Doubles, Doubles, Doubles]: ...

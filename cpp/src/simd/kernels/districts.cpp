@@ -6,6 +6,7 @@ namespace protosom::simd {
 namespace {
 
 constexpr int kRowsAtOnce = 4;
+constexpr std::uint64_t kLastRow = std::uint64_t{1} << (kBlockRows - 1);
 
 // The squared distance to a box is that to its centre, less t (2u - t) for each axis, where u is
 // the row's coordinate and t the nearest one inside the box.
@@ -130,7 +131,8 @@ class Visitor {
       Index rows[kRowsAtOnce];
       Ints sums[kRowsAtOnce][2];
       for (int r = 0; r < kRowsAtOnce; ++r, bits &= bits - 1) {
-        rows[r] = bits != 0 ? __builtin_ctzll(bits) : kBlockRows;
+        rows[r] =
+            __builtin_ctzll(bits | kLastRow) + (bits == 0);  // The spare row, without a branch.
         for (int h = 0; h < 2; ++h) sums[r][h] = biases[h];
       }
       Index pair = 0;

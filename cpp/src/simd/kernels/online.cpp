@@ -31,9 +31,8 @@ struct Score {
   // For the cosine: |x - m / |m||^2 over the observed features, less |x|^2.
   [[nodiscard]] Doubles value() const {
     if constexpr (metric != Metric::cosine) return sum;
-    Doubles inverse = sum + unseen;
-    for (int l = 0; l < kStep; ++l) inverse[l] = __builtin_sqrt(inverse[l]);
-    inverse = inverse > 0 ? 1 / inverse : Doubles{};
+    const Doubles length = square_root(sum + unseen);
+    const Doubles inverse = length > 0 ? 1 / length : Doubles{};
     return (sum * inverse - 2 * dot) * inverse;
   }
 };

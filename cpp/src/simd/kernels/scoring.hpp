@@ -79,11 +79,6 @@ Podium<Score> joined(const Podium<Score>& a, const Podium<Score>& b) {
   return {min(a.best, b.best), min(max(a.best, b.best), min(a.next, b.next))};
 }
 
-inline Floats square_root(Floats v) {
-  for (int l = 0; l < kStep; ++l) v[l] = __builtin_sqrtf(v[l]);
-  return v;
-}
-
 struct AddPairs {
   Ints operator()(Ints x, Ints m, Ints sum) const { return multiply_add_pairs(x, m, sum); }
 };

@@ -169,11 +169,6 @@ void shortlist(const PackedPrototypes& table, Score worst, const FilterOptions& 
   }
 }
 
-template <bool manhattan, class V>
-V add_difference(V difference, V sum) {
-  return manhattan ? sum + abs(difference) : multiply_add(difference, difference, sum);
-}
-
 // The lengths of the packed rows from i.
 template <bool manhattan>
 Floats lengths(const float* rows, Index width, Index i) {
@@ -285,55 +280,11 @@ void coarse_filter(const Block& block, const PackedPrototypes& table, const Roun
       });
 }
 
-template <bool manhattan>
-void scan_for(const double* row, const double* tiles, Index count, Index width, double* out) {
-  constexpr int n_vectors = kMostDoubleLanes / kLanes<double>;
-  for (Index k = 0; k < count; k += kMostDoubleLanes) {
-    Doubles sums[n_vectors] = {};
-    for (Index j = 0; j < width; ++j, tiles += kMostDoubleLanes) {
-      if (__builtin_isnan(row[j])) continue;
-      for (int v = 0; v < n_vectors; ++v) {
-        const Doubles difference = row[j] - load(tiles + v * kLanes<double>);
-        sums[v] += manhattan ? abs(difference) : difference * difference;
-      }
-    }
-    for (int v = 0; v < n_vectors; ++v) store(out + k + v * kLanes<double>, sums[v]);
-  }
-}
-
-void scan(const double* row, const double* tiles, Index count, Index width, bool manhattan,
-          double* out) {
-  (manhattan ? scan_for<true> : scan_for<false>)(row, tiles, count, width, out);
-}
-
-template <bool manhattan>
-double rough_sum_for(const double* row, const double* prototype, Index width) {
-  constexpr int lanes = kLanes<double>;
-  const auto add = [=](Index j, Doubles& sum) {
-    const Doubles x = load(row + j);
-    sum = add_difference<manhattan>(unless_nan(x, x - load(prototype + j)), sum);
-  };
-  Doubles sums[2] = {};
-  Index j = 0;
-  for (; j + 2 * lanes <= width; j += 2 * lanes)
-    for (int v = 0; v < 2; ++v) add(j + v * lanes, sums[v]);
-  double sum = sum_lanes(sums[0] + sums[1]);
-  for (; j < width; ++j) {
-    const double difference = unless_nan(row[j], row[j] - prototype[j]);
-    sum += manhattan ? __builtin_fabs(difference) : difference * difference;
-  }
-  return sum;
-}
-
-double rough_sum(const double* row, const double* prototype, Index width, bool manhattan) {
-  return (manhattan ? rough_sum_for<true> : rough_sum_for<false>)(row, prototype, width);
-}
-
 }  // namespace
 
 template <>
 const SearchKernels& compiled_table<SearchKernels, kIsa>() {
-  static constexpr SearchKernels table{pack, fine_filter, round, coarse_filter, scan, rough_sum};
+  static constexpr SearchKernels table{pack, fine_filter, round, coarse_filter};
   return table;
 }
 

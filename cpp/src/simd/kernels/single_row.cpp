@@ -1,7 +1,7 @@
 #include "simd/single_row.hpp"
 
+#include "simd/distances.hpp"
 #include "simd/kernels/vector.hpp"
-#include "simd/search.hpp"
 
 namespace protosom::simd {
 namespace {

@@ -129,6 +129,21 @@ V multiply_add(V a, V b, V c) {
 }
 #endif
 
+/// Adds a term of the Manhattan distance, or of the squared Euclidean one.
+template <bool manhattan, class V>
+V add_difference(V difference, V sum) {
+  return manhattan ? sum + abs(difference) : multiply_add(difference, difference, sum);
+}
+
+inline Floats square_root(Floats v) {
+  for (int l = 0; l < kLanes<float>; ++l) v[l] = __builtin_sqrtf(v[l]);
+  return v;
+}
+inline Doubles square_root(Doubles v) {
+  for (int l = 0; l < kLanes<double>; ++l) v[l] = __builtin_sqrt(v[l]);
+  return v;
+}
+
 /// Each lane of `a` and `b` holds two 16-bit integers: adds their dot product to that of `c`.
 inline Ints multiply_add_pairs(Ints a, Ints b, Ints c) {
 #if defined(__AVX512F__)
