@@ -22,7 +22,9 @@ def saved(draw, *arguments):
     draw(*arguments, ax=Figure()).figure.savefig(BytesIO(), format="png")
 
 
-def scipy_dendrogram(merges, ax):
+def scipy_dendrogram(inches, merges, ax):
+    """Draw as many branches as ours, as large, and laid out so that no name is cut."""
+    ax.set(size_inches=inches, layout_engine="constrained")
     axes = ax.subplots()
     hierarchy.dendrogram(merges, 40, "lastp", orientation="right", ax=axes)
     return axes
@@ -56,9 +58,9 @@ def calls(n, p, side, page):
 def jobs():
     for n in LEAVES:
         merges = ps.linkage(groups(n, 4), "ward")
-        ours, theirs = (
-            partial(saved, draw, merges) for draw in (plot.dendrogram, scipy_dendrogram)
-        )
+        inches = plot.dendrogram(merges, ax=Figure()).figure.get_size_inches()
+        ours = partial(saved, plot.dendrogram, merges)
+        theirs = partial(saved, scipy_dendrogram, inches, merges)
         yield Job(f"dendrogram, {n:,} leaves", ours, "SciPy", theirs)
     with TemporaryDirectory() as folder:
         small, large = (calls(*size, Path(folder, "a.html")) for size in (SMALL, LARGE))

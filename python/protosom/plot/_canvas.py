@@ -130,10 +130,10 @@ def frame(ax: Axes, xlabel: str = "", ylabel: str = "") -> None:
 def name_rows(ax: Axes, names: list[str], *, shown: bool = True) -> None:
     """Put names down the y axis, the first at the top."""
     ax.set_yticks([])
+    ax.tick_params(axis="y", left=False, length=0)  # Before there are ticks to restyle.
     if shown:
         ax.set_yticks(range(len(names)), names, **PLAIN)
     ax.set_ylim(len(names) - 0.5, -0.5)
-    ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
 
 
