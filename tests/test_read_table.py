@@ -127,11 +127,26 @@ def test_standard_input(monkeypatch, form):
             CLEAN.replace("\n", "\n,,mm,g,\n", 1),
             "row 2 is taken for the columns' units",
         ),
+        (CLEAN.replace("\n", "\n-,-,-,-,-\n", 1), "row 2 .* units"),
+        (CLEAN.replace("\n", "\n,,---,--,\n", 1), "row 2 .* units"),
     ],
 )
 def test_rows_that_are_not_data_are_skipped_aloud(read, content, message):
     with pytest.warns(UserWarning, match=message):
         assert_frame_equal(read(content), EXPECTED)
+
+
+@pytest.mark.parametrize("content", ["x,y\n-,-\n1,-\n2,5\n", "x\n-\n1\n2\n"])
+def test_a_first_row_of_dashes_may_be_gaps(read, content):
+    np.testing.assert_array_equal(read(content)["x"], [np.nan, 1, 2])
+
+
+@pytest.mark.parametrize("foot", ["", "Source: our survey\n"])
+@pytest.mark.filterwarnings("ignore:row 60002 .* a note")
+def test_large_blocks_keep_their_order(read, monkeypatch, foot):
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 1 << 20)
+    frame = pd.DataFrame({"x": np.arange(60_000) + 0.5, "note": "île\n" * 8 + "z"})
+    assert_frame_equal(read(frame.to_csv(index=False) + foot), frame)
 
 
 def test_a_frame_is_no_path():

@@ -2,7 +2,8 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -45,45 +46,52 @@ class BlockParser:
         self.next_row = next_row
         self.told_of_short_rows = False
 
-    def parse(self, blocks: Iterable[str]) -> Iterator[Cells]:
-        rest = ""
-        for block in blocks:
-            text, rest = rest + block, ""
-            table = self._parse_numbers(text)
-            if table is None:
-                self.plain = Plain()
-                table = self._parse_regular(text, [""])
-            if table is None:
-                table, rest = self._parse_ragged(text)
+    def parse(self, text: bytes, blocks: Iterator[bytes]) -> Iterator[Cells]:
+        """Yield the rows of `text`, then of each block, which is read meanwhile."""
+        while True:
+            if len(text) > _BYTES_PER_THREAD:
+                with ThreadPoolExecutor(1) as pool:
+                    parsed = pool.submit(self._parse_quickly, text)
+                    block, table = next(blocks, b""), parsed.result()
+            else:
+                block, table = next(blocks, b""), self._parse_quickly(text)
+            table, rest = self._parse_ragged(text) if table is None else (table, b"")
             rows = np.arange(self.next_row, self.next_row + len(table))
             self.next_row += len(table)
             marks = self.plain.marks
             yield Cells(table, self.names, rows, self.header, self.separator, marks)
+            if not block:
+                break
+            text = rest + block
         if rest:
             raise open_quote(self.next_row)
 
-    def _parse_numbers(self, text: str) -> Any:
-        """Return the rows with their plain columns as numbers, or None."""
+    def _parse_quickly(self, text: bytes) -> Any:
+        """Return the rows, with their plain columns as numbers if possible, or None."""
         for gaps in self.plain.gaps if self.plain.types else ():
             table = self._parse_regular(text, gaps)
-            if table is None or gaps == [""] or not _looks_blank(table):
+            if table is None:
+                break
+            if gaps == [""] or not _looks_blank(table):
                 return table
-        return None
+        self.plain = Plain()
+        return self._parse_regular(text, [""])
 
-    def _parse_regular(self, text: str, gaps: list[str]) -> Any:
+    def _parse_regular(self, text: bytes, gaps: list[str]) -> Any:
         """Return the rows, or None if pyarrow refuses them or a quote stays open."""
         if self.spaced and _pads_cells(text, self.separator):
             return None
-        quoted = '"' in text
-        data = (text + "\r\n" if quoted else text).encode()
+        quoted = b'"' in text
+        data = text + b"\r\n" if quoted else text
+        # Equal shares, and few for a wide table: pyarrow pays for each column of each.
+        share = max(_BYTES_PER_THREAD, 2000 * len(self.names))
         try:
             table = pyarrow.csv.read_csv(
                 pa.py_buffer(data),
                 pyarrow.csv.ReadOptions(
                     column_names=self.names,
                     use_threads=len(data) > _BYTES_PER_THREAD,
-                    # pyarrow pays for each column of each of its blocks.
-                    block_size=max(_BYTES_PER_THREAD, 2000 * len(self.names)),
+                    block_size=len(data) // max(round(len(data) / share), 1) + 1,
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.separator,
@@ -105,9 +113,9 @@ class BlockParser:
             return table
         return None if table.column(-1)[-1].is_valid else table[:-1]
 
-    def _parse_ragged(self, text: str) -> tuple[Any, str]:
+    def _parse_ragged(self, text: bytes) -> tuple[Any, bytes]:
         """Return the whole rows, and the text of the one that is cut short."""
-        lines = [*io.StringIO(text, newline=""), "\n"]
+        lines = [*io.StringIO(text.decode(), newline=""), "\n"]
         reader = csv.reader(
             lines, delimiter=self.separator, skipinitialspace=self.spaced
         )
@@ -122,7 +130,7 @@ class BlockParser:
             raise open_quote(self.next_row + len(rows)) from None
         columns = zip(*rows, strict=True) if rows else [() for _ in self.names]
         table = pa.table(list(map(column_of_text, columns)), names=self.names)
-        return table, "".join(lines[n_lines:-1])
+        return table, "".join(lines[n_lines:-1]).encode()
 
     def _fit(self, row: Row, number: int) -> Row:
         width = len(self.names)
@@ -141,9 +149,12 @@ class BlockParser:
         return row[:width] + [""] * (width - len(row))
 
 
-def _pads_cells(text: str, separator: str) -> bool:
+def _pads_cells(text: bytes, separator: str) -> bool:
     """Tell whether a space starts any cell, which pyarrow would not skip."""
-    return text.startswith(" ") or any(f"{end} " in text for end in f"{separator}\r\n")
+    codes = np.frombuffer(text, np.uint8)
+    spaces = codes[1:] == ord(" ")
+    ends = f"{separator}\r\n".encode()
+    return text[:1] == b" " or any(((codes[:-1] == end) & spaces).any() for end in ends)
 
 
 def _looks_blank(table: Any) -> bool:

@@ -8,6 +8,7 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import webencodings
 
 from protosom._arguments import check_choice, check_integer
 from protosom._tables.spellings import PADDING
@@ -41,6 +42,11 @@ class Options:
             )
         if self.decimal is not None:
             check_choice("`decimal`", self.decimal, (".", ","))
+        if self.encoding is not None and not webencodings.lookup(str(self.encoding)):
+            raise ValueError(
+                "`encoding` must be a name such as utf-8, cp1252, macintosh, gbk or "
+                f"shift_jis, got {self.encoding!r}"
+            )
         if self.header is not None:
             check_integer("`header`", self.header, 0, 100_000)
         for name in ("missing", "categorical"):

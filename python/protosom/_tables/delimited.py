@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from typing import BinaryIO
 
 from protosom._tables.blocks import BlockParser, open_quote
 from protosom._tables.cells import Cells, Options, Row
-from protosom._tables.decoding import decode
-from protosom._tables.layout import TOP_ROWS, find_layout, name_columns, starts_plainly
+from protosom._tables.decoding import as_utf8
+from protosom._tables.layout import TOP_ROWS, find_layout, name_columns, plain_layout
 from protosom._tables.plain import may_hold_codes, plain_numbers
 from protosom._tables.spellings import PADDING, is_number, is_word
 
@@ -24,32 +24,32 @@ _FEW_ROWS = 12  # Enough for a plain table, and far quicker for a wide one.
 
 def read_delimited(file: BinaryIO, options: Options) -> Iterator[Cells]:
     """Yield the rows under the header, empty ones included."""
-    blocks = _whole_lines(decode(file, options.encoding))
+    blocks = _whole_lines(as_utf8(file, options.encoding))
     n_top = TOP_ROWS + (options.header or 0)
-    text, lines = "", []
+    text, lines = b"", []
     for block in blocks:
         text += block
         # A quoted cell may take several lines.
-        lines = _first_lines(text, 10 * n_top if '"' in text else n_top)
+        lines = _first_lines(text, 10 * n_top if b'"' in text else n_top)
         if len(lines) >= n_top:
             break
-    if "\0" in text[:4]:
+    if "\0" in "".join(lines[:4])[:4]:
         raise ValueError("the file is not a table, or is UTF-16: if so, set `encoding`")
     separator = options.separator or _find_separator(lines[:n_top])
     spaced = separator == " " or f'{separator} "' in "".join(lines)
     top, ends = _top_rows(lines, separator, spaced, _FEW_ROWS)
     is_even = len({line.count(separator) for line in lines[:n_top]}) == 1
-    is_plain = is_even and starts_plainly(top, options)
-    if not is_plain or may_hold_codes(top[1:], options):
+    layout = plain_layout(top, options) if is_even else None
+    if layout is None or may_hold_codes(top[1:], options):
         top, ends = _top_rows(lines, separator, spaced, n_top)
+        layout = find_layout(top, options)
 
-    layout = find_layout(top, options)
     header = _fit_header(layout.header, top[layout.start :])
     names = name_columns(header)
     plain = plain_numbers(names, top[layout.start :], options)
     parser = BlockParser(header, names, separator, spaced, plain, layout.start + 1)
-    body = text[sum(map(len, lines[: ends[layout.start]])) :]
-    yield from parser.parse(chain([body], blocks))
+    text = text[len("".join(lines[: ends[layout.start]]).encode()) :]
+    yield from parser.parse(text, blocks)
 
 
 def _top_rows(
@@ -67,21 +67,20 @@ def _top_rows(
     return rows, ends
 
 
-def _whole_lines(pieces: Iterable[str]) -> Iterator[str]:
-    rest = ""
+def _whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    rest = b""
     for piece in pieces:
-        text = rest + piece
         # A last "\r" may be half of a line end.
-        end = text.rfind("\n") + 1 or text.rfind("\r", 0, -1) + 1
-        rest = text[end:]
-        if end:
-            yield text[:end]
+        if end := piece.rfind(b"\n") + 1 or piece.rfind(b"\r", 0, -1) + 1:
+            yield rest + memoryview(piece)[:end]
+            rest = b""
+        rest += piece[end:]
     if rest:
-        yield rest + "\n"
+        yield rest + b"\n"
 
 
-def _first_lines(text: str, count: int) -> list[str]:
-    file = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+def _first_lines(text: bytes, count: int) -> list[str]:
+    file = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
     return list(islice(file, count))
 
 

@@ -4,7 +4,7 @@ import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from statistics import median
 
 import numpy as np
@@ -17,6 +17,7 @@ TOP_ROWS = 200
 """How many rows are looked at to find the header."""
 _SAMPLE_ROWS = 25
 _FOOT_ROWS = 20
+_DASHES = re.compile(r"\s*[-–—]+\s*")
 _TOTAL = re.compile(
     r"((grand )?totals?|totale|totaal|total général|sum|summe|somme|suma|gesamt"
     r"|mean|average|moyenne|mittelwert|итого|合計|合计):?",
@@ -34,8 +35,8 @@ class Layout:
 
 def find_layout(top: Sequence[Row], options: Options) -> Layout:
     """Find the header among a file's first rows."""
-    if starts_plainly(top, options):
-        return Layout(top[0], 1)
+    if layout := plain_layout(top, options):
+        return layout
     if not any(map(_filled, top)):
         raise ValueError("the file is empty")
     if options.header == 0:
@@ -48,7 +49,7 @@ def find_layout(top: Sequence[Row], options: Options) -> Layout:
     elif (at := options.header - 1) >= len(top) or not _filled(top[at]):
         raise ValueError(f"`header` is {options.header}, but that row is empty")
 
-    if at + 2 < len(top) and _holds_units(top[at + 1], numeric, options):
+    if at + 2 < len(top) and _holds_units(top[at + 1 :], numeric, options):
         note(f"row {at + 2} is taken for the columns' units, and skipped")
         return Layout(top[at], at + 2)
     return Layout(top[at], at + 1)
@@ -62,17 +63,18 @@ def _filled(row: Row) -> list[str]:
     return [cell for cell in row if cell.strip(PADDING)]
 
 
-def starts_plainly(top: Sequence[Row], options: Options) -> bool:
+def plain_layout(top: Sequence[Row], options: Options) -> Layout | None:
     """Tell the usual case, words over rows that are alike, without a search."""
     if options.header is not None or len(top) < 3 or len(set(map(len, top))) > 1:
-        return False
+        return None
     names, first, later = top[0], top[1], top[len(top) // 2 + 1]
     others = [j for j, cell in enumerate(first) if not PLAIN.fullmatch(cell)]
-    return (
+    is_plain = (
         2 * len(_filled(first)) > len(first) > len(others)
         and all(is_word(name, options.missing) for name in names)
         and all(is_word(later[j]) for j in others if is_word(first[j]))
     )
+    return Layout(names, 1) if is_plain else None
 
 
 def _numeric_columns(top: Sequence[Row], options: Options) -> set[int]:
@@ -164,8 +166,11 @@ def _steps(numbers: Sequence[str]) -> Doubles:
     return np.diff(np.clip(values, -1e300, 1e300))
 
 
-def _holds_units(row: Row, numeric: set[int], options: Options) -> bool:
-    """Tell a row such as (mm, mm, g) from a row of data with one stray word."""
+def _holds_units(rows: Sequence[Row], numeric: set[int], options: Options) -> bool:
+    """Tell a first row such as (mm, mm, g) or (-, -, -) from data with a stray word."""
+    row, *below = rows
+    if numeric and len(_filled(row)) > 1 and all(map(_DASHES.fullmatch, _filled(row))):
+        return not any(map(_DASHES.fullmatch, chain(*below)))  # Else they are gaps.
     return _words_over(numeric, row, options) > 1 and not _numbers_over(numeric, row)
 
 

@@ -50,12 +50,13 @@ class Converter:
 
     def convert(self, cells: Cells, names: Sequence[str]) -> pd.DataFrame:
         """Return the columns `names`."""
-        readings = _for_each(self._read, cells, names)
+        others = [name for name in names if not _is_quantity(cells.columns[name].type)]
+        readings = _for_each(self._read, cells, others)
         for name, by_mark in readings.items():
             if len(by_mark) == 1 and name not in cells.marks:
                 self.marks[name] = next(iter(by_mark))
         columns = _for_each(
-            lambda cells, name: self._column(cells, name, readings.pop(name)),
+            lambda cells, name: self._column(cells, name, readings.pop(name, {})),
             cells,
             names,
         )
@@ -64,8 +65,6 @@ class Converter:
     def _read(self, cells: Cells, name: str) -> dict[str, Reading]:
         """Return the column's readings as numbers; none if it holds other things."""
         text, required = cells.columns[name], name in self.numeric
-        if _is_quantity(text.type):
-            return {}
         if cells.typed:
             if not required:
                 return {}
