@@ -229,6 +229,24 @@ def test_same_bits_on_any_number_of_threads(rng, algorithm):
         assert_array_equal(other.labels_, fits[0].labels_)
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+def test_threads_share_an_online_step_without_changing_a_bit(rng, metric):
+    X = rng.integers(3, size=(700, 30)).astype(float)
+    X[rng.random(X.shape) < 0.01] = np.nan
+    start = rng.integers(3, size=(9, 30))[rng.integers(9, size=23 * 19)]  # Ties.
+    options = {"topology": "hexagonal", "metric": metric, "random_state": 0}
+    one, *others = (
+        SOM(
+            (23, 19), algorithm="online", init=start, n_epochs=2, n_threads=n, **options
+        )
+        .fit(X)
+        .prototypes_
+        for n in (1, 2, 3)
+    )
+    for prototypes in others:
+        assert_array_equal(prototypes, one)
+
+
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_labels_are_for_the_final_prototypes(rng, dtype):
     X = (rng.normal(size=(2000, 3)) + 1e4).astype(dtype)

@@ -34,6 +34,10 @@ def check_table(estimator: BaseEstimator, X: Table, *, reset: bool) -> Floats:
     checks them as it reads.
     """
     require_in_memory(X)
+    if reset and _is_ready(X):  # scikit-learn's checks would outlast a small fit.
+        vars(estimator).pop("feature_names_in_", None)
+        estimator.n_features_in_ = X.shape[1]
+        return cast(Floats, X)
     X = with_text_names(X)
     if not reset:
         names = getattr(estimator, "feature_names_in_", None)
