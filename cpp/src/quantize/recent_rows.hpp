@@ -19,6 +19,7 @@ class RecentRows {
   }
 
   void remember(const double* row, Index width, Label label) {
+    if (width > kWidest) return;
     labels_.resize(kSize, kNoLabel);
     rows_.resize(kSize * width);
     const Index at = place_of(row, width);
@@ -27,6 +28,7 @@ class RecentRows {
   }
 
  private:
+  static constexpr Index kWidest = 128;  // Wider rows seldom repeat, and are slow to look up.
   static constexpr int kBits = 8;
   static constexpr Index kSize = 1 << kBits;
 

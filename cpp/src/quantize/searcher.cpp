@@ -9,7 +9,7 @@ namespace {
 
 constexpr int kCoarsePause = 16;
 constexpr std::size_t kPairsAtOnce = 512;
-constexpr Index kLongShortlist = 8;
+constexpr Index kLongShortlist = 20;
 constexpr Index kNarrowestRough = 48;  // From here on, sums in any order save time.
 
 // Calls body(position) for each bit set in a row's words of the shortlist.

@@ -5,7 +5,6 @@
 namespace protosom::simd {
 namespace {
 
-constexpr int kRowsAtOnce = 4;
 constexpr std::uint64_t kLastRow = std::uint64_t{1} << (kBlockRows - 1);
 
 // The squared distance to a box is that to its centre, less t (2u - t) for each axis, where u is
@@ -22,6 +21,48 @@ Floats gap_to(const DistrictBox& box, const Ints (&scores)[kTileUnits], const Di
   return gap;
 }
 
+// A vector of places in one district, and what it takes to score rows there.
+struct Places {
+  const std::int32_t* tile;
+  Ints biases[2];
+  Ints slots[2];
+  Ints score_bits;
+  const std::int32_t* all_rows;
+  Index row_stride;
+  Index depth;
+  std::int32_t* best;
+  std::int32_t* second;
+
+  // Scores the rows of the lowest bits, and clears those. A `first` visit overwrites their scores.
+  template <int n_rows, bool first>
+  [[gnu::always_inline]] void score(std::uint64_t& bits) const {
+    Index rows[n_rows];
+    Ints sums[n_rows][2];
+    for (int r = 0; r < n_rows; ++r, bits &= bits - 1) {
+      rows[r] = __builtin_ctzll(bits | kLastRow) + (bits == 0);  // The spare row, without a branch.
+      for (int h = 0; h < 2; ++h) sums[r][h] = biases[h];
+    }
+    Index pair = 0;
+    do {
+      const std::int32_t* line = tile + pair * kDistrictUnits;
+      const Ints units[2] = {load(line), load(line + kDistrictPlaces)};
+      for (int r = 0; r < n_rows; ++r) {
+        const Ints x = splat(all_rows[rows[r] * row_stride + pair]);
+        for (int h = 0; h < 2; ++h) sums[r][h] = multiply_add_pairs(units[h], x, sums[r][h]);
+      }
+    } while (++pair < depth);
+    for (int r = 0; r < n_rows; ++r) {
+      const Index at = rows[r] * kDistrictPlaces;
+      const Ints a = (sums[r][0] & score_bits) | slots[0];
+      const Ints b = (sums[r][1] & score_bits) | slots[1];
+      Podium<std::int32_t> least{min(a, b), max(a, b)};
+      if constexpr (!first) least = joined(least, {load(best + at), load(second + at)});
+      store(best + at, least.best);
+      store(second + at, least.next);
+    }
+  }
+};
+
 // The district filter on one block.
 class Visitor {
  public:
@@ -34,7 +75,7 @@ class Visitor {
         n_rows_(block.count),
         per_score_(2 / rounded.bias_gain),
         per_axis_score_(1 / (rounded.bias_gain * table.radius)),
-        prefetcher_(block, {}, kBlockRows / kRowsAtOnce) {
+        prefetcher_(block, {}, kBlockRows / 8) {
     scale_bias(districts.biases, districts.count * (kDistrictUnits + kTileUnits), rounded.bias_gain,
                scratch.biases);
     for (int v = 0; v < kRowVectors; ++v)
@@ -104,55 +145,26 @@ class Visitor {
 
   // Scores a district for the rows whose bits are set.
   template <bool first>
-  void visit(Index district, std::uint64_t bits) {
-    for (Index place = 0; bits != 0 && place < kDistrictPlaces; place += kStep)
-      visit_places<first>(district, place, bits);
-  }
-
-  template <bool first>
-  [[gnu::noinline]] void visit_places(Index district, Index place, std::uint64_t bits) {
-    const Index depth = depth_;
-    const Index stride = scratch_.row_stride;
-    const std::int32_t* const tile = districts_.units + district * depth * kDistrictUnits + place;
-    const std::int32_t* const all_rows = scratch_.rows;
-    std::int32_t* const best = scratch_.best + place;
-    std::int32_t* const second = scratch_.second + place;
-    const Ints score_bits = splat(~districts_.slot_mask);
-    Ints biases[2];
-    Ints slots[2];
-    for (int h = 0; h < 2; ++h) {
-      const Index slot = district * kDistrictUnits + h * kDistrictPlaces + place;
-      biases[h] = load(scratch_.biases + slot);
-      slots[h] = lane_numbers<std::int32_t>() + static_cast<std::int32_t>(slot);
-    }
-
-    while (bits != 0) {
-      if constexpr (first) prefetcher_.step();
-      Index rows[kRowsAtOnce];
-      Ints sums[kRowsAtOnce][2];
-      for (int r = 0; r < kRowsAtOnce; ++r, bits &= bits - 1) {
-        rows[r] =
-            __builtin_ctzll(bits | kLastRow) + (bits == 0);  // The spare row, without a branch.
-        for (int h = 0; h < 2; ++h) sums[r][h] = biases[h];
+  [[gnu::noinline]] void visit(Index district, std::uint64_t bits) {
+    for (Index place = 0; bits != 0 && place < kDistrictPlaces; place += kStep) {
+      const Index slot = district * kDistrictUnits + place;
+      const Ints slots = lane_numbers<std::int32_t>() + static_cast<std::int32_t>(slot);
+      const Places places{
+          districts_.units + district * depth_ * kDistrictUnits + place,
+          {load(scratch_.biases + slot), load(scratch_.biases + slot + kDistrictPlaces)},
+          {slots, slots + static_cast<std::int32_t>(kDistrictPlaces)},
+          splat(~districts_.slot_mask),
+          scratch_.rows,
+          scratch_.row_stride,
+          depth_,
+          scratch_.best + place,
+          scratch_.second + place};
+      std::uint64_t left = bits;
+      for (int n_left = __builtin_popcountll(bits); n_left > 2; n_left -= 4) {
+        if constexpr (first) prefetcher_.step();
+        places.score<4, first>(left);
       }
-      Index pair = 0;
-      do {
-        const std::int32_t* line = tile + pair * kDistrictUnits;
-        const Ints units[2] = {load(line), load(line + kDistrictPlaces)};
-        for (int r = 0; r < kRowsAtOnce; ++r) {
-          const Ints x = splat(all_rows[rows[r] * stride + pair]);
-          for (int h = 0; h < 2; ++h) sums[r][h] = multiply_add_pairs(units[h], x, sums[r][h]);
-        }
-      } while (++pair < depth);
-      for (int r = 0; r < kRowsAtOnce; ++r) {
-        const Index at = rows[r] * kDistrictPlaces;
-        const Ints a = (sums[r][0] & score_bits) | slots[0];
-        const Ints b = (sums[r][1] & score_bits) | slots[1];
-        Podium<std::int32_t> least{min(a, b), max(a, b)};
-        if constexpr (!first) least = joined(least, {load(best + at), load(second + at)});
-        store(best + at, least.best);
-        store(second + at, least.next);
-      }
+      if (left != 0) places.score<2, first>(left);
     }
   }
 
