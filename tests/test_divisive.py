@@ -258,6 +258,50 @@ def test_a_wide_table_matches_a_regression_tree(rng):
     )
 
 
+@pytest.mark.kernel
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("kind", ["noise", "ties", "tails", "rare", "mirrored"])
+def test_bounds_on_long_tables_lose_no_best_cut(rng, kind, weighted):
+    X = rng.normal(size=(12_000, 5))
+    X = {
+        "noise": X,
+        "ties": X.round() * [1, 1, 1, 1, 0],
+        "tails": X / rng.normal(size=X.shape),
+        "rare": X * (rng.random(X.shape) < 0.005),
+        "mirrored": np.hstack([X, -X]),
+    }[kind]
+    weights = rng.lognormal(0, 2, len(X)) if weighted else np.ones(len(X))
+
+    def best_gain(rows):
+        w = weights[rows]
+        deviations = w[:, None] * (X[rows] - np.average(X[rows], 0, w))
+        gains = [0]
+        for column in X[rows].T:
+            order = column.argsort()
+            norms = (deviations[order].cumsum(axis=0)[:-1] ** 2).sum(axis=1)
+            part = w[order].cumsum()[:-1]
+            cuts = np.diff(column[order]) > 0
+            gains.extend((norms / part / (1 - part / w.sum()))[cuts])
+        return max(gains) / weights.sum()
+
+    labels = np.zeros(len(X))
+    for k in range(2, 5):
+        model = DivisiveClustering(k, scale=False)
+        model.fit(X, sample_weight=weights if weighted else None)
+        best = max(best_gain(labels == label) for label in np.unique(labels))
+        assert_allclose(model.heights_[-1], best, rtol=1e-7)
+        labels = model.labels_
+
+
+def test_a_category_before_the_numbers_of_a_long_table(rng):
+    table = pd.DataFrame(rng.normal(size=(12_000, 5))).add_prefix("x")
+    table["x1"] += 3 * table["x0"]
+    table.insert(0, "kind", rng.choice(["a", "b"], len(table)))
+    first, last = (DivisiveClustering(6).fit(t) for t in (table, table.iloc[:, ::-1]))
+    assert_allclose(first.heights_, last.heights_, rtol=1e-10)
+    assert_array_equal(first.labels_, last.labels_)
+
+
 def test_a_very_light_category_gains_its_due():
     table = pd.DataFrame({"kind": list("abc"), "x": [0, 0, 1.0]})
     model = DivisiveClustering().fit(table, sample_weight=[1, 0.7, 1e-9])

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "divisive/node.hpp"
+#include "divisive/stretches.hpp"
 
 namespace protosom {
 namespace {
@@ -19,18 +19,23 @@ Node describe(const SortedTable& table, const Space& space, Span span, const Con
   Node node{table, points, span, table.weight(0, span), table.size(0, span), {}, {}, {}};
   // Summed from one of its own points, a coordinate that is constant in the node stays exact.
   // That point is the heaviest, since a very light one may lie far out.
-  const Ranked* rows = table.order(0) + span.begin;
+  const Ranked* rows = table.in_memory_order() + span.begin;
   const auto is_lighter = [&](Ranked a, Ranked b) {
     return points.weights[a.row] < points.weights[b.row];
   };
   const Ranked* heaviest =
       points.weights ? std::max_element(rows, rows + span.size(), is_lighter) : rows;
   const double* origin = points.values + heaviest->row * points.width;
-  node.center.assign(points.width, 0);
-  simd::kernels<simd::SweepKernels>().sweep(points, rows, span.size(), origin, node.center.data(),
-                                            nullptr);
+  const Sums sums = fold_chunks(
+      context, Chunks(span.size(), 8.0 + points.width), [&] { return Sums(points.width); },
+      [] { return 0; },
+      [&](Span part, int /*no scratch*/, Sums& sum) {
+        simd::kernels<simd::SweepKernels>().sweep(points, rows + part.begin, part.size(), origin,
+                                                  sum.values.data(), nullptr);
+      });
+  node.center.resize(points.width);
   for (Index j = 0; j < points.width; ++j)
-    node.center[j] = origin[j] + node.center[j] / node.weight;
+    node.center[j] = origin[j] + sums.values[j] / node.weight;
   if (space.has_excess()) node.excess = sum_excess(table, space, span, context);
   for (const Space::Unstored& variable : space.unstored())
     if (Indicators found(table, variable, span); found.width() > 1)
@@ -49,7 +54,9 @@ class CutScan {
 
   [[nodiscard]] NumberCut best() const { return best_; }
 
-  // `norms` starts at the first of the cuts. Cut t has the rows up to t on its "yes" side.
+  void skip_to(const Stretch& stretch) { weight_ = stretch.weight; }
+
+  // `norms` starts at the first of the cuts.
   void take(Span cuts, const double* norms) {
     if (node_.table.least_size() > 0 || node_.excess) return take_in_full(cuts, norms);
     const double* weights = node_.points.weights;
@@ -99,7 +106,7 @@ class CutScan {
   NumberCut best_;
 };
 
-NumberCut best_number_cut(const Node& node, Index variable) {
+NumberCut best_number_cut(const Node& node, Index variable, std::vector<Stretch> stretches) {
   const auto sweep = simd::kernels<simd::SweepKernels>().sweep;
   const Ranked* rows = node.table.order(variable) + node.span.begin;
   const Index n_cuts = node.span.size() - 1;
@@ -108,14 +115,16 @@ NumberCut best_number_cut(const Node& node, Index variable) {
   std::vector<double> unstored(node.indicators.empty() ? 0 : n_cuts);
   for (const Indicators& indicators : node.indicators) indicators.add_norms(rows, unstored);
   CutScan scan(node, variable);
-  Buffer<double> sum(node.points.width, 0);
   double norms[kRowsAtOnce];
-  for (Index first = 0; first < n_cuts; first += kRowsAtOnce) {
-    const Index count = std::min(kRowsAtOnce, n_cuts - first);
-    sweep(node.points, rows + first, count, node.center.data(), sum.data(), norms);
-    if (!unstored.empty())
-      for (Index i = 0; i < count; ++i) norms[i] += unstored[first + i];
-    scan.take({first, first + count}, norms);
+  for (Stretch& stretch : stretches) {
+    scan.skip_to(stretch);
+    for (Index first = stretch.cuts.begin; first < stretch.cuts.end; first += kRowsAtOnce) {
+      const Index count = std::min(kRowsAtOnce, stretch.cuts.end - first);
+      sweep(node.points, rows + first, count, node.center.data(), stretch.sum.data(), norms);
+      if (!unstored.empty())
+        for (Index i = 0; i < count; ++i) norms[i] += unstored[first + i];
+      scan.take({first, first + count}, norms);
+    }
   }
   return scan.best();
 }
@@ -160,6 +169,8 @@ std::optional<Cut> best_cut(const SortedTable& table, const Space& space, Span s
                             const Context& context) {
   if (span.size() < 2) return std::nullopt;
   const Node node = describe(table, space, span, context);
+  const auto promising = promising_stretches(node, space, context);
+  const std::vector<Stretch> all{{{0, span.size() - 1}, 0, Buffer<double>(node.points.width)}};
   std::vector<NumberCut> numbers(table.n_variables());
   std::vector<Cut> categories(table.n_variables());
   // A variable's cost: its rows, and the search among its categories if it is like the others.
@@ -171,7 +182,7 @@ std::optional<Cut> best_cut(const SortedTable& table, const Space& space, Span s
       if (table.variables()[v].categorical()) {
         categories[v] = best_category_cut(node, v);
       } else {
-        numbers[v] = best_number_cut(node, v);
+        numbers[v] = best_number_cut(node, v, promising ? (*promising)[v] : all);
       }
     }
   });

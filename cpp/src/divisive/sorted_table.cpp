@@ -69,11 +69,13 @@ SortedTable::SortedTable(const Rows& rows, std::vector<Variable> variables,
   read_values(rows, context);
   means_.resize(n_variables());
   has_gaps_.resize(n_variables());
-  orders_.resize(values_.size());
+  orders_.resize(values_.size() + count());
+  for (Index i = 0; i < count(); ++i)
+    orders_[values_.size() + i] = {static_cast<std::uint32_t>(i), 0};
   answers_.resize(count());
   for_chunks(
-      context, Chunks(n_variables(), 40.0 * count()), [&] { return Buffer<Ranked>(count()); },
-      [&](Span span, Buffer<Ranked>& scratch) {
+      context, Chunks(n_variables(), 40.0 * count()), [&] { return Pages<Ranked>(count()); },
+      [&](Span span, Pages<Ranked>& scratch) {
         for (Index v = span.begin; v < span.end; ++v) fill_and_sort(v, scratch.data());
       });
 }
@@ -180,9 +182,9 @@ void SortedTable::restore_orders(const Pages<Ranked>& saved, const Context& cont
 
 std::pair<Span, Span> SortedTable::partition(Span node, Index n_yes, const Context& context) {
   for_chunks(
-      context, Chunks(n_variables(), 4.0 * node.size()),
-      [&] { return Buffer<Ranked>(node.size() - n_yes + 1); },
-      [&](Span span, Buffer<Ranked>& set_aside) {
+      context, Chunks(n_variables() + 1, 4.0 * node.size()),
+      [&] { return Pages<Ranked>(node.size() - n_yes + 1); },
+      [&](Span span, Pages<Ranked>& set_aside) {
         const unsigned char* answers = answers_.data();
         for (Index v = span.begin; v < span.end; ++v) {
           Ranked* const begin = &orders_[v * count() + node.begin];

@@ -38,6 +38,8 @@ class SortedTable {
   /// Whether a number was missing in any row. A missing category is a category.
   [[nodiscard]] bool has_gaps(Index variable) const { return has_gaps_[variable] != 0; }
   [[nodiscard]] const Ranked* order(Index variable) const { return &orders_[variable * count()]; }
+  /// The same rows by increasing number, the quickest order to read them in.
+  [[nodiscard]] const Ranked* in_memory_order() const { return order(n_variables()); }
 
   /// The floor, and what a row adds towards it.
   [[nodiscard]] double least_size() const { return least_size_; }

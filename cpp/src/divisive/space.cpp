@@ -87,7 +87,7 @@ Space::Space(const Rows& rows, const SortedTable& table, bool scale, const Conte
   for (Index v = 0; v < table.n_variables(); ++v) {
     const Variable& variable = table.variables()[v];
     Axis& axis = axes[v];
-    axis.first = width_;
+    coordinates_.push_back(width_);
     if (variable.kind == VariableKind::interval) {
       axis.half_widths = read_half_widths(rows, table, variable.column);
       intervals_.push_back(width_++);
@@ -148,12 +148,13 @@ void Space::place_rows(const SortedTable& table, const std::vector<Axis>& axes,
         if (axis.factors.empty()) continue;
         const double value = table.values(v)[i];
         if (table.variables()[v].categorical()) {
-          point[axis.first + static_cast<Index>(value)] = axis.factors[static_cast<Index>(value)];
+          point[coordinates_[v] + static_cast<Index>(value)] =
+              axis.factors[static_cast<Index>(value)];
           continue;
         }
-        point[axis.first] = (value - axis.origin) * axis.factors[0];
+        point[coordinates_[v]] = (value - axis.origin) * axis.factors[0];
         if (!axis.half_widths.empty())
-          point[axis.first + 1] = axis.half_widths[i] * axis.factors[0];
+          point[coordinates_[v] + 1] = axis.half_widths[i] * axis.factors[0];
       }
     }
   });

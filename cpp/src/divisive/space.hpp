@@ -23,6 +23,8 @@ class Space {
   /// With weights that sum to 1.
   [[nodiscard]] double total_inertia() const { return total_inertia_; }
 
+  /// A variable's first coordinate, unless the points are rotated.
+  [[nodiscard]] Index coordinate(Index variable) const { return coordinates_[variable]; }
   [[nodiscard]] const std::vector<Unstored>& unstored() const { return unstored_; }
   [[nodiscard]] bool has_excess() const { return !intervals_.empty(); }
   /// The coordinate of each interval's midpoint; its half-width is in the next.
@@ -31,7 +33,6 @@ class Space {
  private:
   /// How a variable's values become coordinates: (value - origin) * factor.
   struct Axis {
-    Index first = 0;
     double origin = 0;
     std::vector<double> factors;  ///< One, or one per category code, or none if unstored.
     std::vector<double> half_widths;
@@ -49,6 +50,7 @@ class Space {
   const double* weights_;
   Index width_ = 0;
   double total_inertia_ = 0;
+  std::vector<Index> coordinates_;
   std::vector<Index> intervals_;
 };
 
