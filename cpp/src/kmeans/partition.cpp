@@ -60,7 +60,7 @@ struct Partition::Changes {
 };
 
 struct Partition::Scratch {
-  Spares<RowPicker>::Loan picker;
+  Spares<RowReader>::Loan reader;
   Searcher searcher;
   Leads leads;
   std::vector<Index> due;
@@ -83,7 +83,7 @@ Partition::Changes Partition::over_rows(const Codebook& codebook, Body body) {
   return fold_chunks(
       context_, Chunks(rows_.count, codebook.cycles_per_row(), fewest),
       [&] { return Changes{Totals(k, rows_.width), Sums(2 * k)}; },
-      [&] { return Scratch{pickers_.borrow(rows_), Searcher(codebook), {}, {}}; },
+      [&] { return Scratch{readers_.borrow(rows_), Searcher(codebook), {}, {}}; },
       [&](Span span, Scratch& scratch, Changes& part) { (this->*body)(span, scratch, part); });
 }
 
@@ -118,7 +118,7 @@ void Partition::advance_clocks(const Codebook& codebook) {
 }
 
 void Partition::label_all(Span span, Scratch& scratch, Changes& changes) {
-  scratch.picker->reader().for_blocks(span, [&](const Block& block, Index at) {
+  scratch.reader->for_blocks(span, [&](const Block& block, Index at) {
     scratch.searcher.search(block, &labels_[at], scratch.leads);
     for (Index i = 0; i < block.count; ++i) expiries_[at + i] = scratch.leads.over_all(i);
     add_block(changes.net, block, &labels_[at], rows_.weights ? rows_.weights + at : nullptr);
@@ -140,12 +140,12 @@ void Partition::relabel_due(Span span, Scratch& scratch, Changes& changes) {
 
   for (Index first = 0; first < n_due; first += kBlockRows) {
     const Index last = std::min(n_due, first + kBlockRows);
-    const Block block = scratch.picker->pick(due + first, last - first);
+    const Block block = scratch.reader->gather(due + first, last - first);
     if (bands_) leads.skipped = bands_->safe_to_skip(due + first, block.count, labels_.data());
     Label best[kBlockRows];
     scratch.searcher.search(
         block, best, leads,
-        scratch.picker->upcoming(due + last, std::min(kBlockRows, n_due - last)));
+        scratch.reader->upcoming(due + last, std::min(kBlockRows, n_due - last)));
     for (Index i = 0; i < block.count; ++i) {
       const Index row = due[first + i];
       const Label previous = std::exchange(labels_[row], best[i]);

@@ -2,8 +2,8 @@
 #include <optional>
 
 #include "kmeans/bands.hpp"
-#include "kmeans/row_picker.hpp"
 #include "protosom/accumulate.hpp"
+#include "quantize/row_reader.hpp"
 #include "quantize/searcher.hpp"
 #include "support/spares.hpp"
 
@@ -53,7 +53,7 @@ class Partition {
   std::vector<double> expiries_;
   std::vector<double> clocks_;
   std::optional<Bands> bands_;
-  Spares<RowPicker> pickers_;
+  Spares<RowReader> readers_;
   Totals totals_;
   Sums lost_;  ///< Per cluster: w, then w |x|_1, over the rows that left since a recount.
 };

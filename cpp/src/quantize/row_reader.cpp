@@ -1,12 +1,16 @@
 #include "quantize/row_reader.hpp"
 
 #include <cmath>
+#include <cstring>
 
 #include "support/borrowed.hpp"
 #include "support/check.hpp"
 
 namespace protosom {
 namespace {
+
+constexpr Index kNarrowestCopied = 8;      // Below it, a call to memcpy costs more than a loop.
+constexpr Index kNarrowestOnItsOwn = 256;  // From here, a kernel call per row does not show.
 
 std::vector<double> repeated(const double* per_column, Index width, double otherwise) {
   std::vector<double> values(width + simd::kMostDoubleLanes, otherwise);
@@ -24,6 +28,26 @@ void copy_strided(const Rows& rows, Span span, double* out) {
       __builtin_prefetch(cells + (span.size() + i) * rows.row_stride);
     for (Index i = 0; i < span.size(); ++i) out[i * rows.width + j] = cells[i * rows.row_stride];
   }
+}
+
+template <class Cell>
+void line_up(const Rows& rows, const Index* indices, Index count, void* out) {
+  const Cell* cells = static_cast<const Cell*>(rows.data);
+  Cell* lined = static_cast<Cell*>(out);
+  const Index width = rows.width;
+  const Index stride = rows.row_stride;
+  if (rows.col_stride == 1 && width >= kNarrowestCopied) {
+    for (Index i = 0; i < count; ++i) {  // Let the cache misses overlap.
+      __builtin_prefetch(cells + indices[i] * stride);
+      __builtin_prefetch(cells + indices[i] * stride + width - 1);
+    }
+    for (Index i = 0; i < count; ++i)
+      std::memcpy(lined + i * width, cells + indices[i] * stride, width * sizeof(Cell));
+    return;
+  }
+  for (Index j = 0; j < width; ++j, cells += rows.col_stride)
+    for (Index i = 0; i < count; ++i)
+      std::memcpy(lined + i * width + j, cells + indices[i] * stride, sizeof(Cell));
 }
 
 [[noreturn]] void refuse_cell(const Rows& rows, Index row, Index col) {
@@ -65,18 +89,20 @@ RowReader::RowReader(const Rows& rows)
   values_.resize(kBlockRows * rows.width + simd::kBlockSlack);
 }
 
-bool RowReader::convert(Span span, double* out) {
+bool RowReader::scale(const void* cells, bool is_float, Index count, double* out) const {
   const simd::Scaling scaling{shift_.empty() ? nullptr : shift_.data(), scale_.data(), rows_.width};
-  const Index size = span.size() * rows_.width;
-  if (rows_.col_stride != 1 || (rows_.row_stride != rows_.width && span.size() > 1)) {
-    (rows_.is_float ? copy_strided<float> : copy_strided<double>)(rows_, span, out);
-    return kernels_.read_doubles(out, size, scaling, kLargestValue, out);
-  }
-  const Index first = span.begin * rows_.row_stride;
-  return rows_.is_float ? kernels_.read_floats(static_cast<const float*>(rows_.data) + first, size,
-                                               scaling, kLargestValue, out)
-                        : kernels_.read_doubles(static_cast<const double*>(rows_.data) + first,
-                                                size, scaling, kLargestValue, out);
+  const Index size = count * rows_.width;
+  return is_float ? kernels_.read_floats(static_cast<const float*>(cells), size, scaling,
+                                         kLargestValue, out)
+                  : kernels_.read_doubles(static_cast<const double*>(cells), size, scaling,
+                                          kLargestValue, out);
+}
+
+bool RowReader::convert(Span span, double* out) {
+  if (rows_.col_stride == 1 && (rows_.row_stride == rows_.width || span.size() <= 1))
+    return scale(address_of(span.begin), rows_.is_float, span.size(), out);
+  (rows_.is_float ? copy_strided<float> : copy_strided<double>)(rows_, span, out);
+  return scale(out, false, span.size(), out);
 }
 
 template <class RowAt>
@@ -99,8 +125,7 @@ Block RowReader::finish(Index count, bool all_usable, RowAt row_at) {
 }
 
 const char* RowReader::address_of(Index row) const {
-  const Index cell_bytes = rows_.is_float ? sizeof(float) : sizeof(double);
-  return static_cast<const char*>(rows_.data) + row * rows_.row_stride * cell_bytes;
+  return static_cast<const char*>(rows_.data) + row * rows_.row_stride * cell_bytes();
 }
 
 Block RowReader::read(Span span) {
@@ -115,14 +140,24 @@ Block RowReader::read(Span span) {
 }
 
 Block RowReader::gather(const Index* indices, Index count) {
-  for (Index i = 0; i < count; ++i) {  // Let the cache misses overlap.
-    __builtin_prefetch(address_of(indices[i]));
-    __builtin_prefetch(address_of(indices[i] + 1) - 1);
-  }
   bool all_usable = true;
-  for (Index i = 0; i < count; ++i)
-    all_usable &= convert({indices[i], indices[i] + 1}, &values_[i * rows_.width]);
+  if (rows_.col_stride == 1 && rows_.width >= kNarrowestOnItsOwn) {
+    for (Index i = 0; i < count; ++i)
+      all_usable &= convert({indices[i], indices[i] + 1}, &values_[i * rows_.width]);
+  } else {
+    if (rows_.is_float) floats_.resize(kBlockRows * rows_.width);
+    void* lined = rows_.is_float ? static_cast<void*>(floats_.data()) : values_.data();
+    (rows_.is_float ? line_up<float> : line_up<double>)(rows_, indices, count, lined);
+    all_usable = scale(lined, rows_.is_float, count, values_.data());
+  }
   return finish(count, all_usable, [&](Index i) { return indices[i]; });
+}
+
+simd::Upcoming RowReader::upcoming(const Index* indices, Index count) {
+  // Narrow rows and columns stored apart are read as streams, which the processor sees coming.
+  if (rows_.col_stride != 1 || rows_.width < kNarrowestCopied) return {};
+  for (Index i = 0; i < count; ++i) addresses_[i] = address_of(indices[i]);
+  return {addresses_.data(), count, rows_.width * cell_bytes()};
 }
 
 Matrix gather_rows(const Rows& rows, const std::vector<Index>& indices) {

@@ -1,6 +1,9 @@
 #pragma once
+#include <array>
+
 #include "protosom/rows.hpp"
 #include "simd/blocks.hpp"
+#include "simd/search.hpp"
 #include "support/buffer.hpp"
 #include "support/parallel.hpp"
 
@@ -22,6 +25,8 @@ class RowReader {
   Block read(Span span);
   /// At most kBlockRows rows, by index.
   Block gather(const Index* indices, Index count);
+  /// Where at most kBlockRows rows lie, to have them fetched early. It lives until the next call.
+  simd::Upcoming upcoming(const Index* indices, Index count);
 
   /// Calls body(block, index of its first row) for each block of the span.
   template <class Body>
@@ -31,7 +36,9 @@ class RowReader {
   }
 
  private:
+  [[nodiscard]] Index cell_bytes() const { return rows_.is_float ? sizeof(float) : sizeof(double); }
   [[nodiscard]] const char* address_of(Index row) const;
+  bool scale(const void* cells, bool is_float, Index count, double* out) const;
   bool convert(Span span, double* out);
   template <class RowAt>
   Block finish(Index count, bool all_usable, RowAt row_at);
@@ -41,6 +48,8 @@ class RowReader {
   std::vector<double> shift_;
   std::vector<double> scale_;
   Buffer<double> values_;
+  Buffer<float> floats_;  ///< Gathered cells, lined up to be scaled in one go.
+  std::array<const char*, kBlockRows> addresses_{};
 };
 
 /// The given rows, as a matrix.
