@@ -28,7 +28,8 @@ def blank_network(prototypes, spread, n_outputs):
 @pytest.mark.kernel
 @pytest.mark.parametrize("alpha", [0, 0.3])
 @pytest.mark.parametrize(
-    ("n", "width", "size"), [(9, 1, 1), (67, 3, 15), (1300, 17, 33), (500, 5, 77)]
+    ("n", "width", "size"),
+    [(9, 1, 1), (67, 3, 15), (1300, 17, 33), (500, 5, 77), (700, 60, 19)],
 )
 def test_matches_plain_ridge(rng, n, width, size, alpha):
     X, Y = wavy(rng, n, width)

@@ -88,6 +88,7 @@ class RbfSolver {
 };
 
 /// Both passes on one table: sets the weights and intercepts, and returns the mean squared error.
+/// The passes share the activations if these fit in half the table's memory and in 256 MiB.
 double fit_weights(const Rows& rows, const RbfTargets& targets, RbfNetwork& network, double alpha,
                    const Context& context = {});
 

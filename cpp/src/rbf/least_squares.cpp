@@ -15,6 +15,8 @@ namespace {
 constexpr double kWorstCondition = 1e12;
 // Of the basis's norm: what rounding leaves of a column that depends on the others.
 constexpr double kRoundingOnly = 1e-14;
+// The activations are kept between passes if they take at most this, and half the table's memory.
+constexpr double kMostKeptBytes = 0x1p28;
 
 // Columns of [D E].
 Index design_width(const RbfNetwork& network) {
@@ -25,12 +27,11 @@ Index summary_height(const RbfNetwork& network, RbfPass pass) {
   return pass == RbfPass::residuals ? network.weights.rows : design_width(network);
 }
 
-// Writes a block's rows of [D E].
-void fill_design(const RbfNetwork& network, const Basis& basis, const Block& x, const Block& y,
-                 const double* weights, double* design, Index stride) {
-  basis.evaluate(x.values, x.count, design + 1, stride);
-  for (Index i = 0; i < x.count; ++i, design += stride) {
-    double* errors = design + 1 + basis.size();
+// Completes a block's rows of [D E], which hold phi from their second column.
+void fill_design(const RbfNetwork& network, const Block& y, const double* weights, double* design,
+                 Index stride) {
+  for (Index i = 0; i < y.count; ++i, design += stride) {
+    double* errors = design + 1 + network.weights.cols;
     design[0] = 1;
     combine(network, design + 1, errors);
     for (Index m = 0; m < y.width; ++m) errors[m] = y.values[i * y.width + m] - errors[m];
@@ -53,6 +54,54 @@ void add_design(RbfSummary& summary, double* design, Index count, Index stride) 
     case RbfPass::triangle:
       return absorb_rows(sums, design, count, stride);
   }
+}
+
+// Without a basis, the examples' rows are the activations.
+RbfSummary sum_design(const Examples& examples, const Basis* basis, const RbfNetwork& network,
+                      RbfPass pass, const Context& context) {
+  const Rows& rows = examples.x;
+  const Index width = design_width(network);
+  const Index height = summary_height(network, pass);
+  // An odd number of cache lines, so that a column of the block spreads over the whole cache.
+  const Index stride =
+      round_up(1 + round_up(network.weights.cols, kPanel) + examples.y.width, 16) + 8;
+  const double cycles = (basis ? basis->cycles_per_row() : static_cast<double>(width)) +
+                        static_cast<double>(width * height) / 12;
+  using Scratch = std::pair<ExampleReader, Buffer<double>>;
+  const auto make_scratch = [&] { return Scratch(examples, kBlockRows * stride); };
+  const auto make_summary = [&] { return RbfSummary{pass, Matrix(height, width)}; };
+  const auto add_span = [&](Span span, Scratch& scratch, RbfSummary& part) {
+    scratch.first.for_blocks(span, [&](const Block& x, const Block& y, Index first) {
+      double* design = scratch.second.data();
+      if (basis) {
+        basis->evaluate(x.values, x.count, design + 1, stride);
+      } else {
+        for (Index i = 0; i < x.count; ++i)
+          std::copy_n(x.values + i * x.width, x.width, design + i * stride + 1);
+      }
+      fill_design(network, y, rows.weights ? rows.weights + first : nullptr, design, stride);
+      add_design(part, design, x.count, stride);
+    });
+  };
+  // Adding a triangle costs as much as `height` rows, so a chunk must have several times more.
+  const Chunks chunks(rows.count, cycles, 8 * std::max(height, kBlockRows));
+  if (pass != RbfPass::triangle || chunks[0].size() >= 2 * height)
+    return fold_chunks(context, chunks, make_summary, make_scratch, add_span);
+  RbfSummary summary = make_summary();
+  Scratch scratch = make_scratch();
+  for (Index chunk = 0; chunk < chunks.count(); ++chunk) {
+    context.poll();
+    add_span(chunks[chunk], scratch, summary);
+  }
+  return summary;
+}
+
+bool worth_keeping_activations(const Rows& rows, Index size) {
+  const double bytes = static_cast<double>(size) * sizeof(double);
+  const double row_bytes =
+      static_cast<double>(rows.width) * (rows.is_float ? sizeof(float) : sizeof(double));
+  return size <= kMostRbfPrototypes && 2 * bytes <= row_bytes &&
+         bytes * static_cast<double>(rows.count) <= kMostKeptBytes;
 }
 
 // The `n_rows` x `n_cols` cells from (row, col), transposed.
@@ -91,32 +140,7 @@ RbfSummary summarise(const Rows& rows, const RbfTargets& targets, const RbfNetwo
           " outputs, but the targets have ", targets.width, " columns");
   require(basis.size() <= kMostRbfPrototypes, "least squares take at most ", kMostRbfPrototypes,
           " prototypes, got ", basis.size());
-  const Index width = design_width(network);
-  const Index height = summary_height(network, pass);
-  // An odd number of cache lines, so that a column of the block spreads over the whole cache.
-  const Index stride = round_up(1 + basis.padded() + targets.width, 16) + 8;
-  const double cycles = basis.cycles_per_row() + static_cast<double>(width * height) / 12;
-  using Scratch = std::pair<ExampleReader, Buffer<double>>;
-  const auto make_scratch = [&] { return Scratch(examples, kBlockRows * stride); };
-  const auto make_summary = [&] { return RbfSummary{pass, Matrix(height, width)}; };
-  const auto add_span = [&](Span span, Scratch& scratch, RbfSummary& part) {
-    scratch.first.for_blocks(span, [&](const Block& x, const Block& y, Index first) {
-      fill_design(network, basis, x, y, rows.weights ? rows.weights + first : nullptr,
-                  scratch.second.data(), stride);
-      add_design(part, scratch.second.data(), x.count, stride);
-    });
-  };
-  // Adding a triangle costs as much as `height` rows, so a chunk must have several times more.
-  const Chunks chunks(rows.count, cycles, 8 * std::max(height, kBlockRows));
-  if (pass != RbfPass::triangle || chunks[0].size() >= 2 * height)
-    return fold_chunks(context, chunks, make_summary, make_scratch, add_span);
-  RbfSummary summary = make_summary();
-  Scratch scratch = make_scratch();
-  for (Index chunk = 0; chunk < chunks.count(); ++chunk) {
-    context.poll();
-    add_span(chunks[chunk], scratch, summary);
-  }
-  return summary;
+  return sum_design(examples, &basis, network, pass, context);
 }
 
 RbfSolver::RbfSolver(RbfNetwork network, double alpha)
@@ -217,9 +241,19 @@ void RbfSolver::solve_triangle(const Matrix& triangle, const Context& context) {
 double fit_weights(const Rows& rows, const RbfTargets& targets, RbfNetwork& network, double alpha,
                    const Context& context) {
   require(rows.count_present() > 0, "there is no row of positive weight");
+  require_weighted_table(rows);
   RbfNetwork start = network;  // A refusal leaves the caller's as it was.
   start.intercepts = Examples(rows, targets).describe_targets(context).means;
   RbfSolver solver(std::move(start), alpha);
+  if (worth_keeping_activations(rows, network.prototypes.rows)) {
+    Matrix phi(rows.count, network.prototypes.rows);
+    activations(rows, solver.network(), phi.values.data(), context);
+    Rows kept(phi);
+    kept.weights = rows.weights;
+    while (!solver.done())
+      solver.update(sum_design({kept, targets}, nullptr, solver.network(), solver.pass(), context),
+                    context);
+  }
   while (!solver.done())
     solver.update(summarise(rows, targets, solver.network(), solver.pass(), context), context);
   network = solver.network();

@@ -8,6 +8,9 @@
 namespace protosom {
 namespace {
 
+// Rows share the fetching of the prototypes, and fill the kernel's tiles.
+constexpr Index kFewestChunkRows = 16;
+
 // Calls use(row, its phi, room for its outputs) for every row.
 template <class Use>
 void for_activations(const Rows& rows, const RbfNetwork& network, const Context& context, Use use) {
@@ -17,7 +20,7 @@ void for_activations(const Rows& rows, const RbfNetwork& network, const Context&
   const Index n_values = std::min(kBlockRows, rows.count) * stride;
   const double cycles = basis.cycles_per_row() + static_cast<double>(network.weights.values.size());
   for_chunks(
-      context, Chunks(rows.count, cycles),
+      context, Chunks(rows.count, cycles, kFewestChunkRows),
       [&] { return std::pair(RowReader(rows), Buffer<double>(n_values + network.weights.rows)); },
       [&](Span span, std::pair<RowReader, Buffer<double>>& scratch) {
         double* phi = scratch.second.data();
