@@ -6,7 +6,7 @@ from naive_rbf import basis, greedy_picks, ridge, wavy
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import logsumexp, softmax
 
-from protosom import SOM, KMeans, RBFRegressor
+from protosom import SOM, KMeans, RBFClassifier, RBFRegressor
 
 
 @pytest.mark.kernel
@@ -148,6 +148,18 @@ def test_em_matches_its_formulas(rng):
     assert_allclose(model.transform(X * 1e100).sum(axis=1), 1)
     plain = RBFRegressor(5, method="em").fit(X, Y, weights)
     assert_array_equal(plain.prototypes_, model.prototypes_)
+
+
+def test_em_is_rehearsed_alike_on_a_table_and_on_a_sample_of_it():
+    """A fold's variances must not shrink as the table around it grows."""
+    model, ratios = RBFClassifier(2, method="em", normalize=True), []
+    for rng in map(np.random.default_rng, range(3)):
+        group = rng.integers(2, size=40_000)
+        X = (rng.normal(size=40_000) + 3 * group)[:, None]
+        y = np.where(rng.random(40_000) < 0.4, group, rng.integers(6, size=40_000))
+        few, many = (model.fit(X[:n], y[:n]).temperature_ for n in (2000, 40_000))
+        ratios.append(many / few)
+    assert np.mean(ratios) == pytest.approx(1, abs=0.1)
 
 
 def test_em_variances_are_not_inflated_by_rounding():
