@@ -13,6 +13,9 @@ namespace {
 
 using simd::kTrials;
 
+// From this width, a row's d^2 to all the candidates are kept: they are small beside the row.
+constexpr Index kWide = 128;
+
 // The first item at which the running sum of mass(item) passes `target`, which is left with what
 // remains of it. If rounding leaves the sum short, the last item that has a mass.
 template <class Mass>
@@ -36,6 +39,7 @@ class Seeder {
         context_(context),
         n_blocks_(divide_up(rows.count, kBlockRows)),
         closest_(n_blocks_ * kBlockRows),
+        squares_(rows.width >= kWide ? closest_.size() * kTrials : 0),
         trials_(n_blocks_) {
     std::fill_n(closest_.begin(), rows.count, kInfinity);
     ones_.fill(1);
@@ -58,7 +62,8 @@ class Seeder {
           for (Index b = blocks.begin; b < blocks.end; ++b) {
             const Block block = read_updated(b, *reader);
             try_candidates(block, tile.data(), &closest_[b * kBlockRows], weights_of(b, padded),
-                           trials_[b]);
+                           trials_[b],
+                           squares_.empty() ? nullptr : &squares_[b * kBlockRows * kTrials]);
           }
         });
     double potentials[kTrials] = {};
@@ -67,6 +72,7 @@ class Seeder {
     winner_ = std::min_element(potentials, potentials + candidates.rows) - potentials;
     potential_ = potentials[winner_];
     newest_.assign(candidates[winner_], candidates[winner_] + rows_.width);
+    if (!squares_.empty()) settle_from_squares();
   }
 
   /// Rows drawn in proportion to w d^2.
@@ -121,6 +127,18 @@ class Seeder {
     return taken;
   }
 
+  void settle_from_squares() {
+    for (Index i = 0; i < rows_.count; ++i)
+      closest_[i] = std::min(closest_[i], squares_[i * kTrials + winner_]);
+    for (simd::Trials& block : trials_) block.won[winner_] = 0;
+  }
+
+  // Wide doubles need no copy, once the first pass has checked them.
+  [[nodiscard]] bool can_read_in_place() const {
+    return !squares_.empty() && !newest_.empty() && !rows_.is_float && !rows_.shift &&
+           !rows_.scale && rows_.col_stride == 1 && rows_.row_stride == rows_.width;
+  }
+
   template <class ValuesOf>
   void bring_closer(const Taken& taken, ValuesOf values_of) {
     if (taken.count == 0) return;
@@ -133,7 +151,11 @@ class Seeder {
 
   Block read_updated(Index b, RowReader& reader) {
     const Index first = b * kBlockRows;
-    const Block block = reader.read({first, std::min(rows_.count, first + kBlockRows)});
+    const Span span{first, std::min(rows_.count, first + kBlockRows)};
+    if (can_read_in_place())
+      return {static_cast<const double*>(rows_.data) + first * rows_.width, span.size(),
+              rows_.width};
+    const Block block = reader.read(span);
     const Taken taken = take_won(b);
     bring_closer(taken,
                  [&](Index i) { return block.values + (taken.rows[i] - first) * block.width; });
@@ -144,6 +166,7 @@ class Seeder {
   const Context& context_;
   Index n_blocks_;
   std::vector<double> closest_;  ///< Each row's d^2 to its nearest centre.
+  Buffer<double> squares_;       ///< Of wide rows only: their d^2 to the latest candidates.
   std::vector<simd::Trials> trials_;
   Spares<RowReader> readers_;
   Weights ones_{};

@@ -16,9 +16,10 @@ struct Trials {
 
 struct SeedingKernels {
   /// `candidates` is width x kTrials. `closest` holds each row's d^2 so far. Both it and `weights`
-  /// have kBlockRows values, 0 past the last row. Instruction sets agree to rounding.
+  /// have kBlockRows values, 0 past the last row. No row past the last is read. Unless it is null,
+  /// `squares` (kBlockRows x kTrials) gets every d^2. Instruction sets agree to rounding.
   void (*try_candidates)(const Block&, const double* candidates, const double* closest,
-                         const double* weights, Trials&);
+                         const double* weights, Trials&, double* squares);
 };
 
 }  // namespace protosom::simd

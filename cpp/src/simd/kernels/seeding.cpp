@@ -9,14 +9,17 @@ constexpr int kStep = kLanes<double>;
 constexpr int kTileRows = 8;  // Independent sums, to keep the multipliers busy.
 
 void try_candidates(const Block& block, const double* candidates, const double* closest,
-                    const double* weights, Trials& trials) {
+                    const double* weights, Trials& trials, double* squares) {
   using Bits = Vector<std::uint64_t>;
   const Index width = block.width;
   for (int lane = 0; lane < kTrials; lane += kStep) {
     Doubles potentials[2] = {};
     Bits won{};
-    for (Index i = 0; i < kBlockRows; i += kTileRows) {
-      const double* rows = block.values + i * width;
+    for (Index i = 0; i < block.count; i += kTileRows) {
+      const double* rows[kTileRows];
+#pragma GCC unroll 8
+      for (int r = 0; r < kTileRows; ++r)
+        rows[r] = block.values + min(i + r, block.count - 1) * width;
       Doubles sums[kTileRows] = {};
       for (Index j = 0; j < width; ++j) {
         const Index ahead = (i * width + j * kTileRows) * Index{sizeof(double)};
@@ -24,12 +27,13 @@ void try_candidates(const Block& block, const double* candidates, const double* 
         const Doubles column = load(candidates + j * kTrials + lane);
 #pragma GCC unroll 8
         for (int r = 0; r < kTileRows; ++r) {
-          const Doubles difference = column - rows[r * width + j];
+          const Doubles difference = column - rows[r][j];
           sums[r] = multiply_add(difference, difference, sums[r]);
         }
       }
 #pragma GCC unroll 8
       for (int r = 0; r < kTileRows; ++r) {
+        if (squares) store(squares + (i + r) * kTrials + lane, sums[r]);
         const Doubles before = splat(closest[i + r]);
         won = sums[r] < before ? won | std::uint64_t{1} << (i + r) : won;
         potentials[r % 2] =
