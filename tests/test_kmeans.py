@@ -17,7 +17,7 @@ from promises import assert_follows_scikit_learn, assert_interruptible
 from sklearn.datasets import load_iris
 from sklearn.exceptions import ConvergenceWarning
 
-from protosom import KMeans
+from protosom import KMeans, _core
 
 
 def groups(rng, n, p, n_groups=6):
@@ -144,6 +144,17 @@ def test_plus_plus_finds_every_far_group_and_no_absent_row(rng):
     assert len(set(model.labels_[-10:])) == 10
 
 
+@pytest.mark.kernel
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_plus_plus_seeds_wide_rows_as_it_does_narrow_ones(rng, dtype, order):
+    X, weights = groups(rng, 203, 3).round().astype(dtype), rng.integers(0, 3, 203)
+    wide = np.array(np.pad(X, [(0, 0), (0, 300)]), order=order)
+    model = KMeans(9, max_iter=1, random_state=0)
+    narrow = model.fit(X, sample_weight=weights).cluster_centers_
+    assert_allclose(model.fit(wide, None, weights).cluster_centers_[:, :3], narrow)
+
+
 def test_more_starts_and_a_callable(rng):
     X, starts = groups(rng, 400, 2), []
 
@@ -238,10 +249,39 @@ def test_a_stream_goes_on_from_a_fit_and_survives_a_bad_batch():
     model = KMeans(2, init=[[0], [10]]).fit([[0], [2], [10]])
     with pytest.raises(ValueError, match="row 1, column 0 is NaN"):
         model.partial_fit([[1], [np.nan]])
+    with pytest.raises(ValueError, match="row 1, column 0 is NaN"):
+        model.partial_fit([[1], [np.nan]], sample_weight=[0, 1])
     model.partial_fit([[4]], sample_weight=[2])
     assert model.cluster_centers_.ravel().tolist() == [2.5, 10]
     with pytest.raises(ValueError, match="n_clusters is now 3"):
         model.set_params(n_clusters=3).partial_fit([[4]])
+
+
+@pytest.mark.parametrize("n_before", range(1, 6))
+def test_a_stream_finds_new_groups_in_its_last_batch(rng, n_before):
+    model = KMeans(4, random_state=0)
+    for _ in range(n_before):
+        model.partial_fit(rng.normal(size=(2000, 2)))
+    far = 500.0 * np.array([[1, 0], [2, 0], [3, 0]])
+    model.partial_fit(np.r_[rng.normal(size=(2000, 2)), far])
+    assert_allclose(model.transform(far).min(axis=1), 0, atol=1e-9)
+
+
+@pytest.mark.parametrize("heavy", [1, 1e12])
+def test_cells_keep_each_clusters_totals_and_stay_many(rng, heavy):
+    X, weights = groups(rng, 9000, 3), rng.integers(0, 3, 9000).astype(float)
+    weights[::1000] = heavy
+    rows, centers = _core.Rows(X, weights), X[:7]
+    means, mass = _core.kmeans.condense(rows, centers, 300, seed=0, n_threads=1)
+    assert_array_equal(
+        means, _core.kmeans.condense(rows, centers, 300, seed=0, n_threads=3)[0]
+    )
+    means, mass = means[mass > 0], mass[mass > 0]
+    assert 250 < len(mass) <= 300
+    of_cells, of_rows = (
+        naive.nearest(points, centers) == np.arange(7)[:, None] for points in (means, X)
+    )
+    assert_allclose(of_cells * mass @ means, of_rows * weights @ X)
 
 
 def test_a_stream_may_begin_with_equal_rows():

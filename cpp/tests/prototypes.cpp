@@ -172,7 +172,7 @@ TEST(kmeans_ends_at_a_fixed_point_on_awkward_tables) {
 TEST(condensed_cells_keep_the_whole_weight) {
   for (const Matrix& table : awkward_tables()) {
     const Totals cells = condense(Rows(table), head(table, 2), 10, 0);
-    CHECK(cells.weights.size() <= 10);
+    CHECK(cells.weights.size() <= 10 + 2);
     CHECK(std::accumulate(cells.weights.begin(), cells.weights.end(), 0.0) == table.rows);
   }
 }

@@ -1,5 +1,6 @@
 """k-means, with scikit-learn's interface."""
 
+import sys
 import warnings
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Self
@@ -33,6 +34,13 @@ if TYPE_CHECKING:
 
 # A stream is remembered as this many weighted cells.
 CELLS_PER_CLUSTER = 40
+FEWEST_CELLS = 400
+# Most updates in a call to `partial_fit`: the next call goes on from there.
+STEPS_FROM_CENTERS = 5
+STEPS_FROM_SEEDS = 15
+# New seeds are tried this often, and when the inertia per row jumps by this factor.
+BATCHES_PER_RESTART = 4
+SURPRISE = 1.1
 # A new start renumbers a stream's clusters, so it must gain this share of inertia.
 LEAST_GAIN_OF_RESTART = 0.01
 
@@ -140,8 +148,8 @@ class KMeans(GatheredWhenPickled, PrototypesMixin, ClusterMixin, BaseEstimator):
     ) -> Self:
         """Learn from one more batch of a stream, in any order of rows.
 
-        Earlier batches are remembered as a bounded number of weighted cells, and
-        the centres are fitted to these and the batch together. The first batch needs
+        The batch joins earlier ones in a bounded number of weighted cells, and the
+        centres take a few steps on these. The first batch needs
         `n_clusters` rows. `labels_` and `inertia_` are those of the batch.
         """
         first = not self.__sklearn_is_fitted__()
@@ -150,11 +158,15 @@ class KMeans(GatheredWhenPickled, PrototypesMixin, ClusterMixin, BaseEstimator):
         n_batches = 0 if first else self._n_batches
         seed = (draw_seed(self.random_state) + n_batches) % 2**64
         pool = pooled(batch.table, batch.weights, None if first else self._cells)
-        fitted = self._run_starts(batch, seed) if first else self._resume(*pool, seed)
-        centers = fitted["centers"]
-        cells = condensed(pool, centers, CELLS_PER_CLUSTER, seed, batch.n_threads)
-        labels, inertia = batch.nearest(centers), batch.distance_moments(centers)[2]
-        self._store({**fitted, "labels": labels, "inertia": float(inertia)}, pool[0])
+        if first:
+            fitted = self._run_starts(batch, seed, STEPS_FROM_SEEDS)
+            cells = self._condensed(pool, fitted["centers"], seed)
+        else:
+            if not pool[1].all():  # Name a bad row before those of weight 0 go.
+                self.predict(X)
+            cells = self._condensed(pool, self.cluster_centers_, seed)
+            fitted = self._resume(*cells, batch, seed)
+        self._store(fitted, pool[0])
         self._cells, self._n_batches = cells, n_batches + 1
         return self
 
@@ -199,7 +211,9 @@ class KMeans(GatheredWhenPickled, PrototypesMixin, ClusterMixin, BaseEstimator):
             raise TypeError("X is sparse, and KMeans takes dense rows: use X.toarray()")
         return read_source(self, X, sample_weight, reset=reset)
 
-    def _run_starts(self, source: Source, seed: int) -> "Fitted":
+    def _run_starts(
+        self, source: Source, seed: int, most_steps: int = sys.maxsize
+    ) -> "Fitted":
         check_flag("copy_x", self.copy_x)
         check_choice("algorithm", self.algorithm, ["lloyd", "elkan"])
         n_clusters = check_integer("n_clusters", self.n_clusters)
@@ -207,18 +221,18 @@ class KMeans(GatheredWhenPickled, PrototypesMixin, ClusterMixin, BaseEstimator):
         with naming_columns(self):
             rows = source.for_core()
         if isinstance(init, str):
-            return self._run(rows, init, seed, n_starts)
+            return self._run(rows, init, seed, n_starts, most_steps)
         if not callable(init):
             if hasattr(init, "columns") and hasattr(self, "feature_names_in_"):
                 init = check_table(self, init, reset=False)
-            return self._run(rows, _check_centers(init), seed)
+            return self._run(rows, _check_centers(init), seed, most_steps=most_steps)
         table = (source.at(source.draw()) if source.is_lazy else source).table
         generator = np.random.RandomState(divmod(seed, 2**32))
         starts = (
             _check_centers(init(table, n_clusters, random_state=generator))
             for _ in range(n_starts)
         )
-        fits = (self._run(rows, start, seed) for start in starts)
+        fits = (self._run(rows, start, seed, most_steps=most_steps) for start in starts)
         return min(fits, key=lambda fitted: fitted["inertia"])
 
     def _n_starts(self) -> int:
@@ -234,6 +248,7 @@ class KMeans(GatheredWhenPickled, PrototypesMixin, ClusterMixin, BaseEstimator):
         init: str | Doubles,
         seed: int,
         n_starts: int = 1,
+        most_steps: int = sys.maxsize,
     ) -> "Fitted":
         with (
             naming_columns(self),
@@ -244,14 +259,23 @@ class KMeans(GatheredWhenPickled, PrototypesMixin, ClusterMixin, BaseEstimator):
                 check_integer("n_clusters", self.n_clusters),
                 init=init,
                 n_starts=n_starts,
-                max_iter=check_integer("max_iter", self.max_iter),
+                max_iter=min(check_integer("max_iter", self.max_iter), most_steps),
                 tol=check_number("tol", self.tol),
                 seed=seed,
                 n_threads=check_threads(self.n_threads),
                 progress=progress,
             )
 
-    def _resume(self, pool: Floats, mass: Doubles, seed: int) -> "Fitted":
+    def _condensed(self, pool: Cells, centers: Floats, seed: int) -> Cells:
+        n_threads = check_threads(self.n_threads)
+        with naming_columns(self):
+            return condensed(
+                pool, centers, CELLS_PER_CLUSTER, seed, n_threads, FEWEST_CELLS
+            )
+
+    def _resume(
+        self, cells: Floats, mass: Doubles, batch: Source, seed: int
+    ) -> "Fitted":
         """Go on from the present centres, unless the stream has left them behind."""
         if self.n_clusters != len(self.cluster_centers_):
             raise ValueError(
@@ -259,21 +283,36 @@ class KMeans(GatheredWhenPickled, PrototypesMixin, ClusterMixin, BaseEstimator):
                 f"{len(self.cluster_centers_)}: call fit to start again"
             )
         # Few distinct rows make few cells, and a fit needs a row per cluster.
-        n_copies = -(-self.n_clusters // int(np.count_nonzero(mass)))
+        n_copies = -(-self.n_clusters // len(mass))
         if n_copies > 1:
-            pool, mass = np.tile(pool, (n_copies, 1)), np.tile(mass, n_copies)
-        rows = _core.Rows(pool, mass), None
-        resumed = self._run(rows, _check_centers(self.cluster_centers_), seed)
-        restarted = self._run(rows, "k-means++", seed)
-        gain = resumed["inertia"] - restarted["inertia"]
-        better = gain > LEAST_GAIN_OF_RESTART * resumed["inertia"]
-        return restarted if better else resumed
+            cells, mass = np.tile(cells, (n_copies, 1)), np.tile(mass, n_copies)
+        rows = _core.Rows(cells, mass), None
+        start = _check_centers(self.cluster_centers_)
+        resumed = self._run(rows, start, seed, most_steps=STEPS_FROM_CENTERS)
+        result = _seen_by(batch, resumed)
+        surprising = result["inertia"] * len(self.labels_) > (
+            SURPRISE * self.inertia_ * len(batch.table)
+        )
+        if surprising or self._n_batches % BATCHES_PER_RESTART == 1:
+            restarted = self._run(rows, "k-means++", seed, most_steps=STEPS_FROM_SEEDS)
+            if restarted["inertia"] < (1 - LEAST_GAIN_OF_RESTART) * resumed["inertia"]:
+                return _seen_by(batch, restarted)
+        return result
 
     def _store(self, fitted: "Fitted", table: Floats) -> None:
         self.cluster_centers_: Floats = fitted["centers"].astype(table.dtype)
         self.labels_ = fitted["labels"]
         self.inertia_ = fitted["inertia"]
         self.n_iter_ = fitted["n_iter"]
+
+
+def _seen_by(batch: Source, fitted: "Fitted") -> "Fitted":
+    """Return the fit with the labels and the inertia of the batch."""
+    labels, _, distances = _core.quantize.nearest(
+        batch.rows, fitted["centers"], distances=True, n_threads=batch.n_threads
+    )
+    weighted = distances if batch.weights is None else distances * batch.weights
+    return {**fitted, "labels": labels, "inertia": float((weighted * distances).sum())}
 
 
 def _check_centers(init: object) -> Doubles:

@@ -7,8 +7,6 @@ from protosom._types import Doubles, Floats
 
 Cells = tuple[Floats, Doubles]  # means and weights
 
-FEWEST_CELLS = 1000
-
 
 def pooled(table: Floats, weights: Doubles | None, cells: Cells | None) -> Cells:
     """Return a batch and the cells together, in the wider of their types."""
@@ -20,12 +18,17 @@ def pooled(table: Floats, weights: Doubles | None, cells: Cells | None) -> Cells
 
 
 def condensed(
-    pool: Cells, centers: Floats, per_center: int, seed: int, n_threads: int
+    pool: Cells,
+    centers: Floats,
+    per_center: int,
+    seed: int,
+    n_threads: int,
+    fewest: int = 1000,
 ) -> Cells:
     """Return the pool as cells. Rows wait until they are twice as many as the cells."""
-    (points, mass), size = pool, max(FEWEST_CELLS, per_center * len(centers))
+    (points, mass), size = pool, max(fewest, per_center * len(centers))
     if len(points) > 2 * size:
         points, mass = _core.kmeans.condense(
             _core.Rows(points, mass), centers, size, seed=seed, n_threads=n_threads
         )
-    return points[mass > 0].astype(pool[0].dtype), mass[mass > 0]
+    return points[mass > 0].astype(pool[0].dtype, copy=False), mass[mass > 0]

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "kmeans/partition.hpp"
+#include "kmeans/plain.hpp"
 #include "kmeans/plus_plus.hpp"
 #include "kmeans/remote_partition.hpp"
 #include "quantize/metric.hpp"
@@ -18,11 +19,6 @@ namespace {
 
 double sum_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0);
-}
-
-void require_plain(const Rows& rows) {
-  require_weighted_table(rows);
-  require(!rows.allow_gaps && !rows.unit_length, "k-means takes neither gaps nor unit-length rows");
 }
 
 void check(const Rows& rows, const KMeansOptions& options) {
@@ -148,35 +144,6 @@ KMeans kmeans(const RemoteRows& rows, const KMeansOptions& options, const Contex
   return best_of_starts(
       rows.sample, [&] { return RemotePartition(rows, context); },
       [&] { return describe_columns(total); }, options, context);
-}
-
-Totals condense(const Rows& rows, MatrixView centers, Index size, std::uint64_t seed,
-                const Context& context) {
-  require(size > 0, "size must be positive, got ", size);
-  require_plain(rows);
-  NearestOptions options;
-  options.distances = true;
-  Nearest found = nearest(rows, centers, options, context);
-
-  // A row's chance is its share of the inertia plus its share of its cluster, over k.
-  std::vector<double> cluster_weights(centers.rows);
-  double inertia = 0;
-  for (Index i = 0; i < rows.count; ++i) {
-    cluster_weights[found.best[i]] += rows.weight(i);
-    inertia += rows.weight(i) * square(found.distances[i]);
-  }
-  std::vector<double> chances(rows.count);
-  for (Index i = 0; i < rows.count; ++i) {
-    const double weight = rows.weight(i);
-    if (weight == 0) continue;
-    chances[i] = weight / cluster_weights[found.best[i]] / static_cast<double>(centers.rows);
-    if (inertia > 0) chances[i] += weight * square(found.distances[i]) / inertia;
-  }
-  Rows by_chance = rows;
-  by_chance.weights = chances.data();
-  Random random(seed);
-  const Matrix cells = gather_rows(rows, draw_distinct(by_chance, size, random));
-  return summarise(rows, cells, Metric::euclidean, found.best.data(), context);
 }
 
 }  // namespace protosom

@@ -1,0 +1,12 @@
+#pragma once
+#include "support/borrowed.hpp"
+#include "support/check.hpp"
+
+namespace protosom {
+
+inline void require_plain(const Rows& rows) {
+  require_weighted_table(rows);
+  require(!rows.allow_gaps && !rows.unit_length, "k-means takes neither gaps nor unit-length rows");
+}
+
+}  // namespace protosom
