@@ -41,6 +41,7 @@ STEPS_FROM_SEEDS = 15
 # New seeds are tried this often, and when the inertia per row jumps by this factor.
 BATCHES_PER_RESTART = 4
 SURPRISE = 1.1
+MOST_STARTS = 3
 # A new start renumbers a stream's clusters, so it must gain this share of inertia.
 LEAST_GAIN_OF_RESTART = 0.01
 
@@ -290,14 +291,23 @@ class KMeans(GatheredWhenPickled, PrototypesMixin, ClusterMixin, BaseEstimator):
         start = _check_centers(self.cluster_centers_)
         resumed = self._run(rows, start, seed, most_steps=STEPS_FROM_CENTERS)
         result = _seen_by(batch, resumed)
-        surprising = result["inertia"] * len(self.labels_) > (
-            SURPRISE * self.inertia_ * len(batch.table)
-        )
-        if surprising or self._n_batches % BATCHES_PER_RESTART == 1:
-            restarted = self._run(rows, "k-means++", seed, most_steps=STEPS_FROM_SEEDS)
+        if self._wants_new_seeds(resumed, result["inertia"] / len(batch.table)):
+            # A start reads the cells once a cluster; a call reads the batch 4 times.
+            affordable = 4 * len(batch.table) // (self.n_clusters * len(cells))
+            n_starts = min(max(1, affordable), MOST_STARTS)
+            restarted = self._run(rows, "k-means++", seed, n_starts, STEPS_FROM_SEEDS)
             if restarted["inertia"] < (1 - LEAST_GAIN_OF_RESTART) * resumed["inertia"]:
                 return _seen_by(batch, restarted)
         return result
+
+    def _wants_new_seeds(self, resumed: "Fitted", inertia_per_row: float) -> bool:
+        """Whether their turn has come, the centres moved far or the batch fits ill."""
+        moves = np.square(resumed["centers"] - self.cluster_centers_).sum(axis=1)
+        return bool(
+            self._n_batches % BATCHES_PER_RESTART == 1
+            or resumed["weights"] @ moves > LEAST_GAIN_OF_RESTART * resumed["inertia"]
+            or inertia_per_row * len(self.labels_) > SURPRISE * self.inertia_
+        )
 
     def _store(self, fitted: "Fitted", table: Floats) -> None:
         self.cluster_centers_: Floats = fitted["centers"].astype(table.dtype)
