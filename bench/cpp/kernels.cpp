@@ -104,7 +104,7 @@ void try_candidates(State& state) {
 
 void online_step(State& state) {
   Inputs in(state);
-  auto tiles = in_tiles(in.prototypes, simd::kOnlineTileUnits);
+  auto tiles = in_tiles(in.prototypes, simd::kernels<simd::OnlineKernels>().tile_units);
   const simd::OnlineMap map{tiles.data(), in.out.data(), 0, kUnits, in.width, Metric::euclidean};
   const auto step = simd::kernels<simd::OnlineKernels>().step;
   measure(state, Precision::float64, [&] {

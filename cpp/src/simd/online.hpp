@@ -4,10 +4,7 @@
 
 namespace protosom::simd {
 
-/// Online training stores prototypes in tiles of width x this many, units in the lanes.
-inline constexpr Index kOnlineTileUnits = 16;
-
-/// The units of a map from `first`, a multiple of kOnlineTileUnits, up to `end`.
+/// The units of a map from `first`, which starts a tile, up to `end`.
 struct OnlineMap {
   double* tiles;          ///< Of the whole map.
   const double* columns;  ///< Each unit's on the grid; padded to whole tiles.
@@ -35,6 +32,8 @@ struct Lesson {
 };
 
 struct OnlineKernels {
+  Index tile_units;  ///< Prototypes are stored in tiles of width x this many, units in the lanes.
+
   /// Applies the lesson and finds the winner for `next`, in one sweep over the prototypes.
   /// Sweeping `backwards` every other time starts on the tiles that are still in cache.
   Winner (*step)(const OnlineMap&, const Lesson&, const double* next, bool gaps, bool backwards);

@@ -6,7 +6,8 @@ namespace protosom::simd {
 namespace {
 
 constexpr int kStep = kLanes<double>;
-constexpr int kVectors = kOnlineTileUnits / kStep;
+constexpr int kVectors = 4;
+constexpr Index kTileUnits = kVectors * kStep;
 
 // Sums, feature by feature, what a vector of prototypes' scores are made of.
 template <Metric metric>
@@ -15,14 +16,12 @@ struct Score {
   Doubles dot{};
   Doubles unseen{};
 
-  void add(double x, Doubles m) {
-    if constexpr (metric == Metric::manhattan) {
-      sum += abs(x - m);
-    } else if constexpr (metric == Metric::euclidean) {
-      sum = multiply_add(x - m, x - m, sum);
-    } else {
+  void add(Doubles x, Doubles m) {
+    if constexpr (metric == Metric::cosine) {
       sum = multiply_add(m, m, sum);
-      dot = multiply_add(splat(x), m, dot);
+      dot = multiply_add(x, m, dot);
+    } else {
+      sum = add_difference<metric == Metric::manhattan>(x - m, sum);
     }
   }
   void skip(Doubles m) {
@@ -57,10 +56,12 @@ template <Metric metric, bool gaps, bool backwards>
 Winner sweep(const OnlineMap& map, const Lesson& lesson, const double* next) {
   const auto [tiles, columns, begin, end, width, unused] = map;
   const auto [row, left, right, column, rate] = lesson;
-  const Index n_tiles = (end - begin + kOnlineTileUnits - 1) / kOnlineTileUnits;
+  const Index n_tiles = (end - begin + kTileUnits - 1) / kTileUnits;
   Leaders leaders;
+  Doubles units = lane_numbers<double>() +
+                  static_cast<double>(backwards ? begin + n_tiles * kTileUnits - kStep : begin);
   for (Index t = 0; t < n_tiles; ++t) {
-    const Index first = begin + (backwards ? n_tiles - 1 - t : t) * kOnlineTileUnits;
+    const Index first = begin + (backwards ? n_tiles - 1 - t : t) * kTileUnits;
     Doubles rates[kVectors];
     for (Index v = 0, k = first; v < kVectors; ++v, k += kStep) {
       const Doubles if_left = load(left + k);
@@ -69,15 +70,15 @@ Winner sweep(const OnlineMap& map, const Lesson& lesson, const double* next) {
     }
     Score<metric> scores[kVectors];
     double* line = tiles + first * width;
-    for (Index j = 0; j < width; ++j, line += kOnlineTileUnits) {
-      const double taught = row[j];
-      const double x = next[j];
+    for (Index j = 0; j < width; ++j, line += kTileUnits) {
+      const Doubles taught = splat(row[j]);
+      const Doubles x = splat(next[j]);
 #pragma GCC unroll 8
       for (int v = 0; v < kVectors; ++v) {
         Doubles m = load(line + v * kStep);
-        if (!gaps || !__builtin_isnan(taught)) m = multiply_add(rates[v], taught - m, m);
+        if (!gaps || !__builtin_isnan(taught[0])) m = multiply_add(rates[v], taught - m, m);
         store(line + v * kStep, m);
-        if (gaps && __builtin_isnan(x)) {
+        if (gaps && __builtin_isnan(x[0])) {
           scores[v].skip(m);
         } else {
           scores[v].add(x, m);
@@ -85,11 +86,11 @@ Winner sweep(const OnlineMap& map, const Lesson& lesson, const double* next) {
       }
     }
 #pragma GCC unroll 8
-    for (int i = 0; i < kVectors; ++i) {
-      const int v = backwards ? kVectors - 1 - i : i;
-      const Doubles units = lane_numbers<double>() + static_cast<double>(first + v * kStep);
-      leaders.add(units < static_cast<double>(end) ? scores[v].value() : splat(__builtin_inf()),
-                  units, backwards);
+    for (int i = 0; i < kVectors; ++i, units += backwards ? -kStep : kStep) {
+      Doubles score = scores[backwards ? kVectors - 1 - i : i].value();
+      if (__builtin_expect(first + kTileUnits > end, 0))
+        score = units < static_cast<double>(end) ? score : splat(__builtin_inf());
+      leaders.add(score, units, backwards);
     }
   }
   return leaders.winner();
@@ -112,7 +113,7 @@ Winner step(const OnlineMap& map, const Lesson& lesson, const double* next, bool
 
 template <>
 const OnlineKernels& compiled_table<OnlineKernels, kIsa>() {
-  static constexpr OnlineKernels table{step};
+  static constexpr OnlineKernels table{kTileUnits, step};
   return table;
 }
 

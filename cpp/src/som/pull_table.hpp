@@ -1,0 +1,44 @@
+#pragma once
+#include "protosom/som.hpp"
+#include "simd/online.hpp"
+
+namespace protosom {
+
+/// A row that has found its winner, and is yet to be learnt.
+struct Taught {
+  const double* row;
+  double rate;
+  Label winner;
+  bool gaps;
+};
+
+/// The neighbourhood by offset from the winner, so that any winner's is a window on it. An offset
+/// in unit numbers stands for two on the grid, one to the left and one to the right, so there is a
+/// table for each; and again for winners in shifted rows. Threads read it: it has its own lines.
+class alignas(64) PullTable {
+ public:
+  /// A window can be read `padding` values past the last unit.
+  PullTable(const Grid& grid, Neighborhood neighborhood, Index padding);
+
+  void fill(double sigma);
+
+  [[nodiscard]] simd::Lesson lesson(const Taught& taught) const {
+    const Index winner = taught.winner;
+    const Index shift = grid_.row_shift(winner / grid_.cols());
+    return {taught.row, &pulls_[middle(shift, false) - winner],
+            &pulls_[middle(shift, true) - winner], static_cast<double>(winner % grid_.cols()),
+            taught.rate};
+  }
+
+ private:
+  [[nodiscard]] Index middle(Index shift, bool right) const {
+    return (2 * shift + (right ? 1 : 0)) * size_ + grid_.size();
+  }
+
+  Grid grid_;
+  Neighborhood neighborhood_;
+  Index size_;
+  std::vector<double> pulls_;
+};
+
+}  // namespace protosom

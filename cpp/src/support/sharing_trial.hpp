@@ -1,0 +1,41 @@
+#pragma once
+#include <algorithm>
+#include <chrono>
+
+#include "protosom/matrix.hpp"
+
+namespace protosom {
+
+/// Tells whether sharing short steps among threads pays just now, by timing rounds of equal work
+/// both ways. It does between cores with a cache in common and may not between others, and the
+/// system moves threads as it likes. Only for work whose result is the same either way.
+class SharingTrial {
+ public:
+  explicit SharingTrial(Index n_threads) : period_(kRoundsPerThread * n_threads) {}
+
+  /// Call it before each round.
+  bool should_share() {
+    const Index phase = round_++ % period_;
+    if (phase > 2 * kTries) return shared_ < alone_;
+    const auto now = Clock::now();
+    if (phase == 0) shared_ = alone_ = Clock::duration::max();
+    if (phase > 0) {
+      auto& least = phase <= kTries ? shared_ : alone_;
+      least = std::min(least, now - started_);
+    }
+    started_ = now;
+    return phase < kTries || (phase == 2 * kTries && shared_ < alone_);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr Index kTries = 2;  // The first may move the data between caches.
+  static constexpr Index kRoundsPerThread = 100;
+
+  Index period_;
+  Index round_ = 0;
+  Clock::time_point started_;
+  Clock::duration shared_{}, alone_{};
+};
+
+}  // namespace protosom
