@@ -53,8 +53,7 @@ bool DistrictSearcher::filter(const simd::Block& block, const simd::RoundedRows&
   credit_ += 1 - share_of_full_cost(codebook_, block.count, n_visits);
   if (credit_ < 0) rest_ = kRest;
   credit_ = std::clamp(credit_, 0.0, kBlocksOfCredit);
-  for (Index i = 0; i < block.count; ++i)
-    winners[i] = slots_[i] < 0 ? kNoLabel : districts->in_slot(slots_[i]);
+  for (Index i = 0; i < block.count; ++i) winners[i] = districts->in_slot(slots_[i]);
   return true;
 }
 

@@ -63,6 +63,7 @@ Districts::Districts(MatrixView prototypes, const simd::PackedPrototypes& table,
       units_(count() * kDistrictUnits * divide_up(table.width, 2)),
       frames_(count() * kTileUnits * divide_up(table.width, 2)),
       biases_(count() * (kDistrictUnits + kTileUnits), static_cast<float>(kInfinity)) {
+  order_.insert(order_.begin(), kNoLabel);
   for_chunks(
       context, Chunks(count(), kDistrictUnits * (400 + 15.0 * table.width)),
       [&] { return Matrix(kDistrictUnits, table.width); },
@@ -79,7 +80,7 @@ void Districts::pack(Index district, MatrixView prototypes, const simd::PackedPr
   float error = 0;
   std::vector<double> center(width);
   for (Index u = 0; u < size; ++u) {
-    put_in_frame(prototypes[order_[first + u]], table, points[u]);
+    put_in_frame(prototypes[in_slot(first + u)], table, points[u]);
     error = std::max(error, put_coarse(points[u], table, first + u, kDistrictUnits, units_.data()));
     biases_[first + u] = static_cast<float>(dot(points[u], points[u], width) / 2);
     add_multiple(center.data(), 1 / static_cast<double>(size), points[u], width);

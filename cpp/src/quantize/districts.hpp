@@ -13,7 +13,8 @@ class Districts {
 
   [[nodiscard]] simd::PackedDistricts packed() const;
   [[nodiscard]] Index count() const { return static_cast<Index>(boxes_.size()); }
-  [[nodiscard]] Label in_slot(Index slot) const { return order_[slot]; }
+  /// The prototype in a slot, or kNoLabel for slot -1.
+  [[nodiscard]] Label in_slot(Index slot) const { return order_[slot + 1]; }
   /// The largest length of the rounding error of a prototype, a centre or an axis.
   [[nodiscard]] float coarse_error() const;
 

@@ -11,10 +11,11 @@ namespace protosom {
 class RecentRows {
  public:
   /// kNoLabel if the row is not known.
-  [[nodiscard]] Label find(const double* row, Index width) const {
-    if (labels_.empty()) return kNoLabel;
+  [[nodiscard]] Label find(const double* row, Index width) {
+    if (patience_ == 0) return kNoLabel;
     const Index at = place_of(row, width);
     const bool same = std::memcmp(&rows_[at * width], row, width * sizeof *row) == 0;
+    patience_ = same ? kPatience : patience_ - 1;
     return same ? labels_[at] : kNoLabel;
   }
 
@@ -25,10 +26,12 @@ class RecentRows {
     const Index at = place_of(row, width);
     std::memcpy(&rows_[at * width], row, width * sizeof *row);
     labels_[at] = label;
+    patience_ = kPatience;
   }
 
  private:
   static constexpr Index kWidest = 128;  // Wider rows seldom repeat, and are slow to look up.
+  static constexpr int kPatience = 16;   // Misses in a row, after which looking stops.
   static constexpr int kBits = 8;
   static constexpr Index kSize = 1 << kBits;
 
@@ -44,6 +47,7 @@ class RecentRows {
 
   std::vector<double> rows_;
   std::vector<Label> labels_;
+  int patience_ = 0;
 };
 
 }  // namespace protosom

@@ -93,9 +93,17 @@ Chunks::Chunks(Index n_items, double cycles_per_item, Index fewest)
   while (count < kChunksWanted && 2 * count * smallest <= n_items) count *= 2;
   const double size =
       std::min<double>(divide_up(n_items, count), kMostChunkCycles / cycles_per_item);
-  size_ = static_cast<Index>(std::max(1.0, size));
-  // Whole blocks of rows for the kernels, where chunks are that large.
-  if (size_ > 32) size_ = round_up(size_, 64);
+  const auto items = static_cast<Index>(std::max(1.0, size));
+  grain_ =
+      items > 32 ? 64 : 1;  // Whole blocks of rows for the kernels, where chunks are that large.
+  count_ = divide_up(n_items, round_up(items, grain_));
+}
+
+// The grains are dealt evenly, the first chunks getting one more.
+Index Chunks::start(Index chunk) const {
+  const Index n_grains = divide_up(n_items_, grain_);
+  return std::min(n_items_,
+                  grain_ * (n_grains / count_ * chunk + std::min(chunk, n_grains % count_)));
 }
 
 }  // namespace protosom

@@ -35,17 +35,18 @@ class Chunks {
   /// A chunk has at least `fewest` items, unless that would keep a thread too long from polling.
   Chunks(Index n_items, double cycles_per_item, Index fewest = 1);
 
-  [[nodiscard]] Index count() const { return divide_up(n_items_, size_); }
-  [[nodiscard]] Span operator[](Index chunk) const {
-    return {chunk * size_, std::min(n_items_, (chunk + 1) * size_)};
-  }
+  [[nodiscard]] Index count() const { return count_; }
+  [[nodiscard]] Span operator[](Index chunk) const { return {start(chunk), start(chunk + 1)}; }
   [[nodiscard]] int team(const Context& context) const {
     return team_size(context, count(), cycles_);
   }
 
  private:
+  [[nodiscard]] Index start(Index chunk) const;
+
   Index n_items_;
-  Index size_;
+  Index grain_;  ///< Chunks start at its multiples.
+  Index count_;
   double cycles_;
 };
 

@@ -75,7 +75,7 @@ class Visitor {
         n_rows_(block.count),
         per_score_(2 / rounded.bias_gain),
         per_axis_score_(1 / (rounded.bias_gain * table.radius)),
-        prefetcher_(block, {}, kBlockRows / 8) {
+        prefetcher_(block, {}, kBlockRows / 2) {
     scale_bias(districts.biases, districts.count * (kDistrictUnits + kTileUnits), rounded.bias_gain,
                scratch.biases);
     for (int v = 0; v < kRowVectors; ++v)
@@ -161,7 +161,7 @@ class Visitor {
           scratch_.second + place};
       std::uint64_t left = bits;
       for (int n_left = __builtin_popcountll(bits); n_left > 2; n_left -= 4) {
-        if constexpr (first) prefetcher_.step();
+        prefetcher_.step();
         places.score<4, first>(left);
       }
       if (left != 0) places.score<2, first>(left);

@@ -24,7 +24,9 @@ class Prefetcher {
       row_bytes_ = scattered.row_bytes;
       left_ = 0;
     }
-    per_step_ = (left_ + scattered.count * (row_bytes_ + kLine)) / (n_steps * kLine) + 1;
+    const Index n_bytes = left_ + scattered.count * (row_bytes_ + kLine);
+    per_step_ = n_bytes / (n_steps * kLine) + 1;
+    fits_first_level_ = n_bytes <= 8192;
   }
 
   void step() {
@@ -34,7 +36,7 @@ class Prefetcher {
         next_ = *rows_++;
         left_ = row_bytes_ + static_cast<Index>(reinterpret_cast<std::uintptr_t>(next_) % kLine);
       }
-      __builtin_prefetch(next_, 0, 2);
+      fits_first_level_ ? __builtin_prefetch(next_, 0, 3) : __builtin_prefetch(next_, 0, 2);
     }
   }
 
@@ -46,6 +48,7 @@ class Prefetcher {
   Index left_;
   Index row_bytes_ = 0;
   Index per_step_;
+  bool fits_first_level_;
 };
 
 // Scores one tile of prototypes, as their biases plus a term per line of `rows`.
