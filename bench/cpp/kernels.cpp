@@ -83,10 +83,11 @@ void read_block(State& state) {
 void add_sums(State& state) {
   Inputs in(state);
   Label labels[kBlockRows];
+  Index counts[kBlockRows] = {};
   std::iota(labels, labels + kBlockRows, 0);
   const auto add = simd::kernels<simd::BlockKernels>().add_sums;
   measure(state, Precision::float64, [&] {
-    add(in.block, labels, in.ones.data(), in.out.data(), nullptr);
+    add(in.block, labels, nullptr, {counts, in.ones.data(), in.out.data(), nullptr});
     return in.against(1);
   });
 }

@@ -75,24 +75,17 @@ void add_block(Totals& totals, const Block& block, const Label* labels, const do
                const double* centers) {
   if (block.has_gaps && totals.observed.empty()) totals.observed = observed_weights(totals);
 
-  double counted[kBlockRows];  // Each row's weight, or 0 to leave it out.
-  for (Index i = 0; i < block.count; ++i) {
-    counted[i] = labels[i] == kNoLabel ? 0 : weights ? weights[i] : 1;
-    if (counted[i] == 0) continue;
-    ++totals.counts[labels[i]];
-    totals.weights[labels[i]] += counted[i];
-  }
-
   const auto& kernels = simd::kernels<simd::BlockKernels>();
-  kernels.add_sums(block, labels, counted, totals.sums[0],
-                   totals.observed.empty() ? nullptr : totals.observed[0]);
+  kernels.add_sums(block, labels, weights,
+                   {totals.counts.data(), totals.weights.data(), totals.sums[0],
+                    totals.observed.empty() ? nullptr : totals.observed[0]});
   if (!totals.lows.empty())
-    kernels.add_range(block, labels, counted, totals.lows[0], totals.highs[0]);
+    kernels.add_range(block, labels, weights, totals.lows[0], totals.highs[0]);
   if (!totals.squares.empty())
-    kernels.add_squares(block, labels, counted, centers, totals.squares[0]);
+    kernels.add_squares(block, labels, weights, centers, totals.squares[0]);
   if (!totals.scatter.empty()) {
     std::vector<double> scratch(block.width);
-    kernels.add_scatter(block, labels, counted, centers, scratch.data(), totals.scatter[0]);
+    kernels.add_scatter(block, labels, weights, centers, scratch.data(), totals.scatter[0]);
   }
 }
 

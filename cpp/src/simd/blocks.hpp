@@ -30,6 +30,14 @@ struct Scaling {
   Index width;
 };
 
+/// What add_sums adds to: 1, w, w x and, per observed cell, w.
+struct Tallies {
+  Index* counts;
+  double* weights;
+  double* sums;
+  double* observed;  ///< May be null for a block without gaps.
+};
+
 /// Kernels that fill a block and total it by label.
 struct BlockKernels {
   /// Scales `size` cells of whole rows into `out`, which may be `cells`. Returns whether all the
@@ -37,12 +45,11 @@ struct BlockKernels {
   bool (*read_floats)(const float* cells, Index size, const Scaling&, double limit, double* out);
   bool (*read_doubles)(const double* cells, Index size, const Scaling&, double limit, double* out);
 
-  // Row i, if weights[i] > 0, goes to row labels[i] of each output. Gaps are skipped, and nothing
+  // Row i, if it has a label and a positive weight, goes to row labels[i] of each output. Null
+  // `weights` are ones. Gaps are skipped, and nothing
   // is fused or reordered, so that every instruction set gives the same bits.
 
-  /// sums += w x, and observed += w unless `observed` is null, which needs a block without gaps.
-  void (*add_sums)(const Block&, const Label* labels, const double* weights, double* sums,
-                   double* observed);
+  void (*add_sums)(const Block&, const Label* labels, const double* weights, const Tallies&);
   void (*add_range)(const Block&, const Label* labels, const double* weights, double* lows,
                     double* highs);
   /// squares += w (x - center)^2.

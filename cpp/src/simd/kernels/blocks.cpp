@@ -58,31 +58,47 @@ void for_columns(Index width, Body body, Index j = 0) {
   if constexpr (lanes > 1) for_columns<lanes / 2>(width, body, j);
 }
 
-// Calls body(lanes, x, w, at) for each vector of each row that counts; `at` indexes the outputs.
+// Calls body(row, label, w) for each row that counts.
 template <class Body>
-void for_cells(const Block& block, const Label* labels, const double* weights, Body body) {
+void for_rows(const Block& block, const Label* labels, const double* weights, Body body) {
   const Index width = block.width;
   const double* row = block.values;
   for (Index i = 0, count = block.count; i < count; ++i, row += width) {
-    const double w = weights[i];
-    if (w == 0) continue;
-    const Index start = labels[i] * width;
-    for_columns(width, [=](auto lanes, Index j) { body(lanes, lanes.at(row + j), w, start + j); });
+    const double w = weights ? weights[i] : 1;
+    if (labels[i] != kNoLabel && w != 0) body(row, Index{labels[i]}, w);
   }
 }
 
-void add_sums(const Block& block, const Label* labels, const double* weights, double* sums,
-              double* observed) {
-  if (observed == nullptr) {
-    for_cells(block, labels, weights, [=](auto lanes, auto x, double w, Index at) {
-      store(sums + at, lanes.at(sums + at) + w * x);
-    });
-    return;
-  }
-  for_cells(block, labels, weights, [=](auto lanes, auto x, double w, Index at) {
+// Calls body(lanes, x, w, at) for each vector of those rows; `at` indexes the outputs. Given
+// `tallies`, it counts the rows in the same loop, where the additions wait side by side.
+template <class Body>
+void for_cells(const Block& block, const Label* labels, const double* weights, Body body,
+               Tallies tallies = {}) {
+  for_rows(block, labels, weights,
+           [=, width = block.width](const double* row, Index label, double w) {
+             if (tallies.counts != nullptr) {
+               ++tallies.counts[label];
+               tallies.weights[label] += w;
+             }
+             for_columns(width, [=](auto lanes, Index j) {
+               body(lanes, lanes.at(row + j), w, label * width + j);
+             });
+           });
+}
+
+void add_sums(const Block& block, const Label* labels, const double* weights,
+              const Tallies& tallies) {
+  double* const sums = tallies.sums;
+  double* const observed = tallies.observed;
+  const auto add_whole = [=](auto lanes, auto x, double w, Index at) {
+    store(sums + at, lanes.at(sums + at) + w * x);
+  };
+  const auto add_observed = [=](auto lanes, auto x, double w, Index at) {
     store(sums + at, lanes.at(sums + at) + unless_nan(x, w * x));
     store(observed + at, lanes.at(observed + at) + unless_nan(x, w - decltype(x){}));
-  });
+  };
+  if (observed == nullptr) return for_cells(block, labels, weights, add_whole, tallies);
+  for_cells(block, labels, weights, add_observed, tallies);
 }
 
 void add_range(const Block& block, const Label* labels, const double* weights, double* lows,
@@ -104,23 +120,20 @@ void add_squares(const Block& block, const Label* labels, const double* weights,
 void add_scatter(const Block& block, const Label* labels, const double* weights,
                  const double* centers, double* deviations, double* scatter) {
   const Index width = block.width;
-  for (Index i = 0; i < block.count; ++i) {
-    const double w = weights[i];
-    if (w == 0) continue;
-    const double* row = block.values + i * width;
-    const double* center = centers + labels[i] * width;
+  for_rows(block, labels, weights, [=](const double* row, Index label, double w) {
+    const double* center = centers + label * width;
     for_columns(width, [=](auto lanes, Index j) {
       const auto x = lanes.at(row + j);
       store(deviations + j, unless_nan(x, x - lanes.at(center + j)));
     });
     for (Index a = 0; a < width; ++a) {
-      double* out = scatter + (labels[i] * width + a) * width;
+      double* out = scatter + (label * width + a) * width;
       const double deviation = deviations[a];
       for_columns(width, [=](auto lanes, Index j) {
         store(out + j, lanes.at(out + j) + w * (deviation * lanes.at(deviations + j)));
       });
     }
-  }
+  });
 }
 
 }  // namespace
