@@ -5,3 +5,17 @@ import os
 # They hold the peers' BLAS to older kernels.
 os.environ.pop("OPENBLAS_CORETYPE", None)
 os.environ.pop("OPENBLAS_L2_SIZE", None)
+
+# Whatever holds protosom to AVX2 holds the peers to it too.
+if os.environ.get("PROTOSOM_SIMD") == "avx2":
+    os.environ.update(
+        ATEN_CPU_CAPABILITY="avx2",
+        FAISS_OPT_LEVEL="avx2",
+        FAISS_SIMD_LEVEL="AVX2",
+        MKL_ENABLE_INSTRUCTIONS="AVX2",
+        NPY_DISABLE_CPU_FEATURES="X86_V4 AVX512_ICL AVX512_SPR",
+        NUMBA_CPU_NAME="haswell",
+        NUMBA_CPU_FEATURES="",
+        ONEDNN_MAX_CPU_ISA="AVX2",
+        OPENBLAS_CORETYPE="Haswell",
+    )

@@ -84,6 +84,11 @@ void Space::fit_category(Axis& axis, const SortedTable& table, Index variable) {
 Space::Space(const Rows& rows, const SortedTable& table, bool scale, const Context& context)
     : weights_(table.weighted() ? table.weights().data() : nullptr) {
   std::vector<Axis> axes(table.n_variables());
+  for_chunks(context, Chunks(table.n_variables(), 3.0 * table.count()), [&](Span span) {
+    for (Index v = span.begin; v < span.end; ++v)
+      if (table.variables()[v].kind == VariableKind::numeric)
+        fit_number(axes[v], table, v, scale, context);
+  });
   for (Index v = 0; v < table.n_variables(); ++v) {
     const Variable& variable = table.variables()[v];
     Axis& axis = axes[v];
@@ -91,13 +96,12 @@ Space::Space(const Rows& rows, const SortedTable& table, bool scale, const Conte
     if (variable.kind == VariableKind::interval) {
       axis.half_widths = read_half_widths(rows, table, variable.column);
       intervals_.push_back(width_++);
+      fit_number(axis, table, v, scale, context);
     }
     if (variable.categorical()) {
       fit_category(axis, table, v);
       if (axis.factors.size() > kMostStoredCategories)
         unstored_.push_back({v, std::exchange(axis.factors, {})});
-    } else {
-      fit_number(axis, table, v, scale, context);
     }
     width_ += static_cast<Index>(axis.factors.size());
     total_inertia_ += axis.inertia;
