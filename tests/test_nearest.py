@@ -5,6 +5,7 @@ from hard_tables import HARDER
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from promises import assert_interruptible
 
 from protosom import _core
 
@@ -95,6 +96,16 @@ def test_repeated_rows_among_nearly_equal_prototypes(rng, n_distinct):
     distinct = rng.normal(size=(n_distinct, 7))
     distinct[::3, 0] = np.nan
     assert_exact(distinct[rng.integers(n_distinct, size=3000)], prototypes)
+
+
+@pytest.mark.parametrize("n_threads", [1, 2])
+def test_ctrl_c_when_no_filter_can_tell_the_prototypes_apart(rng, n_threads):
+    X = np.lib.stride_tricks.sliding_window_view(rng.normal(size=4_000_000), 40)
+    prototypes = rng.normal(size=(3000, 40))
+    prototypes[0] = 1e12
+    assert_interruptible(
+        lambda: _core.quantize.nearest(_core.Rows(X), prototypes, n_threads=n_threads)
+    )
 
 
 def long_table(X):

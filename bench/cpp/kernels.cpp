@@ -44,7 +44,8 @@ struct Inputs {
 
 void search_block(State& state, Metric metric) {
   const Inputs in(state);
-  const Codebook codebook(in.prototypes, metric, Rows(in.table), {}, {});
+  const Context context;
+  const Codebook codebook(in.prototypes, metric, Rows(in.table), context, {});
   Searcher searcher(codebook);
   Label best[kBlockRows];
   measure(state, Precision::float32, [&] {

@@ -76,11 +76,12 @@ std::vector<Label> find_cells(const Rows& rows, const std::vector<Label>& cluste
   const Matrix points = gather_rows(rows, seeds.items);
   std::vector<Label> cells(rows.count);
 
+  const Context one_thread{1, {}, {}};
   const auto search = [&](Span run, Span own, RowReader& reader) {
     Rows searched = rows;
     searched.count = run.size();
     const Codebook codebook({points[own.begin], own.size(), rows.width}, Metric::euclidean,
-                            searched, {1, {}, {}}, {});
+                            searched, one_thread, {});
     Searcher searcher(codebook);
     for (Index first = run.begin; first < run.end; first += kBlockRows) {
       const Block block =

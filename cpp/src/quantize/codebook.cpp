@@ -32,6 +32,7 @@ Codebook::Codebook(MatrixView prototypes, Metric metric, const Rows& rows, const
                    Layout layout)
     : prototypes_(as_compared(prototypes, rows.width, metric)),
       metric_(metric),
+      poll_(context),
       order_(std::move(layout.order)),
       positions_(order_.size()) {
   require_table(rows);

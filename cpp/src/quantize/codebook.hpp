@@ -3,6 +3,7 @@
 
 #include "protosom/nearest.hpp"
 #include "quantize/districts.hpp"
+#include "support/team_poll.hpp"
 
 namespace protosom {
 
@@ -16,6 +17,7 @@ struct Layout {
 class Codebook {
  public:
   /// Packs the prototypes for the filters, unless `rows` are too few to repay it.
+  /// `context` must outlive it.
   Codebook(MatrixView prototypes, Metric metric, const Rows& rows, const Context& context,
            Layout layout);
   Codebook(const Codebook&) = delete;  // `packed_` points into the members.
@@ -43,6 +45,8 @@ class Codebook {
 
   /// A rough cost of reading and searching one row.
   [[nodiscard]] double cycles_per_row() const;
+  /// For any thread whose shortlists are long: its chunk may cost thirty times that estimate.
+  void poll() const { poll_(); }
 
  private:
   bool choose_frame();
@@ -54,6 +58,7 @@ class Codebook {
 
   Matrix prototypes_;
   Metric metric_;
+  mutable TeamPoll poll_;
   std::vector<Label> order_;
   std::vector<Index> positions_;
   simd::PackedPrototypes packed_{};

@@ -171,6 +171,7 @@ void Searcher::settle(const Block& block, Label* best, Label* second) {
       while (pairs_.size() < ends[last])
         pairs_.push_back({row, prototypes[candidates_[pairs_.size()]]});
     }
+    if (candidates_.size() >= kPairsAtOnce) codebook_.poll();
     sum_pairs(block);
     for (std::size_t open = first, begin = 0; open < last; begin = ends[open++]) {
       const Span own{static_cast<Index>(begin), static_cast<Index>(ends[open])};
