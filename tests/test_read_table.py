@@ -390,3 +390,18 @@ def test_real_tables_are_read_as_pandas_reads_them(reference):
     for name in "gironde", "soybean", "house_votes_84", "china_temp_monthly_mean":
         table = read_table(reference.folder / f"{name}.csv")
         assert_frame_equal(table, reference.table(name), check_dtype=False)
+
+
+@pytest.mark.parametrize("block_bytes", [1000, decoding.BLOCK_BYTES])
+@pytest.mark.parametrize("row", ["{zip},{n},1.5", '{n},"{zip}",1.5', "1,5;{n};{zip}"])
+def test_codes_keep_zeros_that_first_come_far_down(read, monkeypatch, row, block_bytes):
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", block_bytes)
+    zips = [f"{code:05}" for code in [*range(35000, 35600), *range(6000, 6050)]]
+    header = row.replace("1.5", "x").replace("1,5", "x").format(zip="zip", n="n")
+    lines = [header, *(row.format(zip=code, n=n) for n, code in enumerate(zips))]
+
+    table = read("\n".join(lines))
+
+    assert table["zip"].tolist() == zips
+    assert table["n"].tolist() == list(range(650))
+    assert (table["x"] == 1.5).all()

@@ -68,6 +68,7 @@ class BlockParser:
 
     def _parse_quickly(self, text: bytes) -> Any:
         """Return the rows, with their plain columns as numbers if possible, or None."""
+        self.plain = self.plain.sparing_codes(text, self.separator)
         for gaps in self.plain.gaps if self.plain.types else ():
             table = self._parse_regular(text, gaps)
             if table is None:

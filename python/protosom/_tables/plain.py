@@ -2,16 +2,18 @@
 
 That skips their text, which would take as much time and memory again. The choice is
 made from the first rows, and is only a bet: if a later cell is no plain number,
-pyarrow refuses it and the text is read after all.
+pyarrow refuses it and the text is read after all. But it would take 007 for 7, so
+each block is searched for such codes first.
 """
 
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import filterfalse
-from typing import Any
+from typing import Any, Self
 
+import numpy as np
 import pyarrow as pa
 
 from protosom._tables.cells import Options, Row
@@ -37,6 +39,13 @@ class Plain:
     def marks(self) -> dict[str, str]:
         real = pa.float64()
         return {name: self.mark for name, kind in self.types.items() if kind is real}
+
+    def sparing_codes(self, text: bytes, separator: str) -> Self:
+        """Leave whole numbers as text, if a cell of this block starts like 007."""
+        reals = {name: self.types[name] for name in self.marks}
+        if len(reals) < len(self.types) and _has_leading_zeros(text, separator):
+            return replace(self, types=reals)
+        return self
 
 
 def plain_numbers(names: Row, body: Sequence[Row], options: Options) -> Plain:
@@ -66,6 +75,17 @@ def may_hold_codes(body: Sequence[Row], options: Options) -> bool:
         all(cell.isdigit() or cell in gaps for cell in cells)
         for cells in zip(*body, strict=False)
     )
+
+
+def _has_leading_zeros(text: bytes, separator: str) -> bool:
+    chars = np.frombuffer(b"\n" + text, np.uint8)
+    digits = chars - np.uint8(ord("0")) < 10
+    # Line ends, tabs, spaces and quotes all sort before "#".
+    found = (chars[:-3] < ord("#")) | (chars[:-3] == ord(separator))
+    found &= chars[1:-2] == ord("0")
+    found &= digits[2:-1]
+    found &= digits[3:]
+    return bool(found.any())
 
 
 def _mark(cells: Sequence[str], gaps: Collection[str]) -> str | None:
