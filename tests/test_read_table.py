@@ -405,3 +405,10 @@ def test_codes_keep_zeros_that_first_come_far_down(read, monkeypatch, row, block
     assert table["zip"].tolist() == zips
     assert table["n"].tolist() == list(range(650))
     assert (table["x"] == 1.5).all()
+
+
+@pytest.mark.parametrize("cell", ["0x1F", "0X1F"])
+def test_hexadecimal_is_no_number_however_far_down(read, cell):
+    lines = ["n,x", *(f"{n},1.5" for n in range(600)), f"{cell},1.5", "7,1.5"]
+    with pytest.raises(ValueError, match=cell):
+        read("\n".join(lines))

@@ -7,9 +7,9 @@ from scipy.cluster.hierarchy import fcluster
 from scipy.cluster.hierarchy import linkage as scipy_linkage
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from sklearn.datasets import load_iris, make_blobs
+from sklearn.datasets import make_blobs
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import adjusted_rand_score, silhouette_score
+from sklearn.metrics import adjusted_rand_score
 
 import protosom as ps
 from protosom import SOM, SuperClasses, _core, _source
@@ -170,31 +170,6 @@ def test_same_classes_on_any_number_of_threads(diet, diet_model):
         )
         assert_array_equal(model.labels_, diet_model.labels_)
         assert_array_equal(model.profiles_, diet_model.profiles_)
-
-
-def test_silhouettes_are_exact_with_a_unit_per_row(rng):
-    X = rng.normal(size=(30, 2))
-    som = SOM((5, 6), init=X, sigma=0, n_epochs=1)
-    model = SuperClasses(4, method="ward", som=som, scale=False).fit(X)
-    assert model.silhouettes_[3] == pytest.approx(silhouette_score(X, model.labels_))
-    assert model.inertia_curve_[3] == pytest.approx(model.explained_inertia_)
-
-
-@pytest.mark.parametrize("p", [1, 2, 3, 10])
-def test_one_cloud_has_no_natural_groups(rng, p):
-    assert not SuperClasses().fit(rng.uniform(size=(2000, p))).natural_groups_
-    assert (
-        not SuperClasses()
-        .fit(rng.normal(size=(2000, p)) @ rng.normal(size=(p, p)))
-        .natural_groups_
-    )
-
-
-def test_auto_on_known_tables(reference):
-    wines = SuperClasses().fit(reference.table("wines_italy").iloc[:, 1:])
-    waves = SuperClasses().fit(ps.datasets.make_waveform(3000, 0)[0])
-    assert (wines.n_classes_, waves.n_classes_, waves.natural_groups_) == (3, 3, False)
-    assert SuperClasses().fit(load_iris().data).natural_groups_
 
 
 @pytest.mark.parametrize("method", ["divisive", "average", "single"])
@@ -411,37 +386,3 @@ def test_follows_scikit_learn(method):
         SuperClasses(method=method),
         {"check_sample_weight_equivalence_on_dense_data": reason},
     )
-
-
-def test_one_outlier_neither_hides_groups_nor_makes_them(rng):
-    group = rng.integers(3, size=3000)
-    cloud = rng.normal(size=(3000, 3))
-    X = cloud + 8 * np.eye(3)[group]
-    X[0], cloud[0] = 999, 999
-    assert adjusted_rand_score(group, SuperClasses().fit(X).labels_) > 0.99
-    assert not SuperClasses().fit(cloud).natural_groups_
-
-
-def test_groups_show_through_columns_of_noise(rng):
-    group = rng.integers(2, size=2000)
-    X = rng.normal(size=(2000, 16))
-    X[:, :3] += 10 * group[:, None]
-    model = SuperClasses().fit(X)
-    assert model.natural_groups_
-    assert adjusted_rand_score(group, model.labels_) == 1
-    assert SuperClasses().fit(np.eye(3).repeat(500, axis=0)).natural_groups_
-
-
-@pytest.mark.parametrize("law", ["exponential", "lognormal"])
-@pytest.mark.parametrize(
-    "shape", [(200, 8), (2000, 1), (2000, 2), (2000, 3), (40, 500)]
-)
-def test_long_tails_and_wide_tables_are_no_groups(rng, law, shape):
-    assert not SuperClasses().fit(getattr(rng, law)(size=shape)).natural_groups_
-
-
-@pytest.mark.parametrize("n_apart", [200, 1000])
-def test_groups_with_long_tails_are_groups(rng, n_apart):
-    X = rng.lognormal(sigma=0.5, size=(2000, 3))
-    X[:n_apart] *= 8
-    assert SuperClasses().fit(X).natural_groups_

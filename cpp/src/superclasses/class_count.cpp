@@ -61,6 +61,7 @@ Best best_of_cuts(const Units& units, const Context& context) {
     by_ward.push_back(cut(merges, k));
   const Tree tree = divide(rows, {kMostAutoClasses, false, {}, {}}, context).tree;
 
+  const Units smooth = unrounded(units);
   Best best;
   for (const auto& partitions : {by_ward, cuts_of(tree, rows, context)}) {
     const Separations found = measure_separations(units, partitions, context);
@@ -68,7 +69,7 @@ Best best_of_cuts(const Units& units, const Context& context) {
     best.gap = std::max(best.gap, largest(found.gaps));
     for (Index k = 2; k <= static_cast<Index>(found.gaps.size()) && !best.valleys; ++k)
       best.valleys = found.gaps[k - 1] >= kWeakGap &&
-                     least_valley(units, partitions[k - 1], k) >= kValleyEvidence;
+                     least_valley(smooth, partitions[k - 1], k) >= kValleyEvidence;
   }
   return best;
 }

@@ -8,6 +8,27 @@
 
 namespace protosom {
 
+namespace {
+
+// The least gap between a column's values, if it recurs; else 0.
+double rounding_step(const Units& units, Index column) {
+  std::vector<double> values;
+  double lead = 0;  // In weight, of the units where the column is constant.
+  for (Index u = 0; u < units.count(); ++u) {
+    const bool constant = units.column_variances[u][column] == 0;
+    if (constant) values.push_back(units.means[u][column]);
+    lead += constant ? units.weights[u] : -units.weights[u];
+  }
+  std::sort(values.begin(), values.end());
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+  if (lead <= 0 || values.size() < 3) return 0;
+  std::adjacent_difference(values.begin(), values.end(), values.begin());
+  std::sort(values.begin() + 1, values.end());
+  return values[2] < 1.001 * values[1] ? values[1] : 0;
+}
+
+}  // namespace
+
 Units occupied_units(const MicroClasses& micro, MatrixView prototypes, bool frequency_weights) {
   Units units;
   for (Index k = 0; k < prototypes.rows; ++k)
@@ -26,6 +47,17 @@ Units occupied_units(const MicroClasses& micro, MatrixView prototypes, bool freq
     units.sizes.push_back(frequency_weights ? micro.weights[k]
                                             : static_cast<double>(micro.counts[k]));
     units.variances.push_back(variance);
+  }
+  return units;
+}
+
+Units unrounded(Units units) {
+  for (Index j = 0; j < units.means.cols; ++j) {
+    const double variance = square(rounding_step(units, j) / 2);
+    for (Index u = 0; u < units.count(); ++u) {
+      units.column_variances[u][j] += variance;
+      units.variances[u] += variance;
+    }
   }
   return units;
 }

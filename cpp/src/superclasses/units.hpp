@@ -21,6 +21,10 @@ using Partition = std::vector<Label>;
 [[nodiscard]] Units occupied_units(const MicroClasses& micro, MatrixView prototypes,
                                    bool frequency_weights);
 
+/// The units with each value of a rating or a count spread over its step, so that the space between
+/// two steps is no valley. Such a column is constant in most units, at evenly spaced values.
+[[nodiscard]] Units unrounded(Units units);
+
 /// Gives each of `points` that is labelled kNoLabel the label at the end of the shortest path along
 /// the edges. A class that was in one piece stays so.
 void spread_over_edges(std::vector<Label>& labels, const std::vector<Edge>& edges,

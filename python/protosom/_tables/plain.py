@@ -2,8 +2,8 @@
 
 That skips their text, which would take as much time and memory again. The choice is
 made from the first rows, and is only a bet: if a later cell is no plain number,
-pyarrow refuses it and the text is read after all. But it would take 007 for 7, so
-each block is searched for such codes first.
+pyarrow refuses it and the text is read after all. But it would take 007 for 7 and
+0x1F for 31, so each block is searched for such codes first.
 """
 
 import re
@@ -41,9 +41,9 @@ class Plain:
         return {name: self.mark for name, kind in self.types.items() if kind is real}
 
     def sparing_codes(self, text: bytes, separator: str) -> Self:
-        """Leave whole numbers as text, if a cell of this block starts like 007."""
+        """Leave whole numbers as text, if a cell here starts like 007 or 0x."""
         reals = {name: self.types[name] for name in self.marks}
-        if len(reals) < len(self.types) and _has_leading_zeros(text, separator):
+        if len(reals) < len(self.types) and _has_codes(text, separator):
             return replace(self, types=reals)
         return self
 
@@ -77,14 +77,13 @@ def may_hold_codes(body: Sequence[Row], options: Options) -> bool:
     )
 
 
-def _has_leading_zeros(text: bytes, separator: str) -> bool:
+def _has_codes(text: bytes, separator: str) -> bool:
     chars = np.frombuffer(b"\n" + text, np.uint8)
     digits = chars - np.uint8(ord("0")) < 10
     # Line ends, tabs, spaces and quotes all sort before "#".
     found = (chars[:-3] < ord("#")) | (chars[:-3] == ord(separator))
     found &= chars[1:-2] == ord("0")
-    found &= digits[2:-1]
-    found &= digits[3:]
+    found &= (digits[2:-1] & digits[3:]) | (chars[2:-1] | 32 == ord("x"))
     return bool(found.any())
 
 
