@@ -102,7 +102,7 @@ def test_repeated_rows_among_nearly_equal_prototypes(rng, n_distinct):
 def test_ctrl_c_when_no_filter_can_tell_the_prototypes_apart(rng, n_threads):
     X = np.lib.stride_tricks.sliding_window_view(rng.normal(size=4_000_000), 40)
     prototypes = rng.normal(size=(3000, 40))
-    prototypes[0] = 1e12
+    prototypes[0] = 1e30
     assert_interruptible(
         lambda: _core.quantize.nearest(_core.Rows(X), prototypes, n_threads=n_threads)
     )

@@ -59,7 +59,7 @@ struct Tally {
 };
 
 Tally tally_rows(const Map& map, const Rows& rows, bool links, const Context& context) {
-  const Codebook codebook(map.prototypes(), map.metric(), rows, context, {!links, {}});
+  const Codebook codebook(map.prototypes(), map.metric(), rows, context, Layout::for_search(links));
   Tally tally = fold_searches(
       rows, codebook, kBlockRows, context, [&] { return Tally(map.size()); },
       [&](const Block& block, Index first, Searcher& searcher, Tally& part) {

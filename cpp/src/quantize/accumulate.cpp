@@ -54,7 +54,7 @@ Totals accumulate(const Rows& rows, const Label* labels, Index n_classes,
 
 Totals summarise(const Rows& rows, MatrixView prototypes, Metric metric, Label* labels,
                  const Context& context) {
-  const Codebook codebook(prototypes, metric, rows, context, {true, {}});
+  const Codebook codebook(prototypes, metric, rows, context, Layout::for_search());
   return fold_searches(
       rows, codebook, fewest_rows_searched(prototypes), context,
       [&] { return Totals(prototypes.rows, rows.width); },

@@ -25,6 +25,35 @@ constexpr Index kFewestCoarse = 32;
 constexpr Index kFewestInDistricts = 192;
 constexpr Index kMostInDistricts = 65'536;  // Slots take the low bits of a score.
 constexpr Index kFewestRowsForDistricts = 8192;
+constexpr double kStrayRatio = 16;
+
+// Squared distances from a centre.
+struct Reach {
+  double longest = 0;
+  double mean = 0;
+};
+
+Reach reach_from(const std::vector<double>& center, MatrixView points) {
+  const auto rough_sum = simd::kernels<simd::DistanceKernels>().rough_sum;
+  Reach reach;
+  for (Index k = 0; k < points.rows; ++k) {
+    const double squared = rough_sum(points[k], center.data(), points.cols, false);
+    reach.longest = std::max(reach.longest, squared);
+    reach.mean += squared / static_cast<double>(points.rows);
+  }
+  return reach;
+}
+
+// That of a few points, which is all that a centre needs.
+void center_on_median(MatrixView points, std::vector<double>& center) {
+  constexpr Index count = 15;
+  double values[count];
+  for (Index j = 0; j < points.cols; ++j) {
+    for (Index s = 0; s < count; ++s) values[s] = points[s * points.rows / count][j];
+    std::nth_element(values, values + count / 2, values + count);
+    center[j] = values[count / 2];
+  }
+}
 
 }  // namespace
 
@@ -63,11 +92,12 @@ bool Codebook::choose_frame() {
     for (Index j = 0; j < width; ++j) center_[j] += prototypes_[k][j];
   for (double& sum : center_) sum /= static_cast<double>(count);
 
-  const auto rough_sum = simd::kernels<simd::DistanceKernels>().rough_sum;
-  double longest = 0;
-  for (Index k = 0; k < count; ++k)
-    longest = std::max(longest, rough_sum(prototypes_[k], center_.data(), width, false));
-  const double radius = std::sqrt(longest);
+  Reach reach = reach_from(center_, prototypes_);
+  if (reach.longest > kStrayRatio * reach.mean) {  // A stray has dragged the mean off the others.
+    center_on_median(prototypes_, center_);
+    reach = reach_from(center_, prototypes_);
+  }
+  const double radius = std::sqrt(reach.longest);
   if (radius < kSmallestRadius) return false;
   packed_.width = width;
   packed_.center = center_.data();

@@ -9,6 +9,9 @@ namespace protosom {
 
 /// How prototypes are packed. It changes no answer.
 struct Layout {
+  /// For a search that wants the best match alone, or the runner-up too.
+  static Layout for_search(bool runner_up = false) { return {!runner_up, {}}; }
+
   bool districts = false;    ///< Allows them, if they may pay. They serve the best match alone.
   std::vector<Label> order;  ///< Of the prototypes in the table; empty for their own.
 };

@@ -1,5 +1,7 @@
 #include "quantize/grouping.hpp"
 
+#include <cmath>
+
 #include "quantize/row_reader.hpp"
 #include "simd/products.hpp"
 #include "support/parallel.hpp"
@@ -23,18 +25,21 @@ void project(MatrixView points, Member* members, Index count) {
   for (Index j = 0; j < points.cols; ++j)
     axis[j] = points[members[0].point][j] - points[members[count - 1].point][j];
   for (int step = 0;; ++step) {
-    scale_to_unit_length(axis.data(), points.cols);  // Or the steps could overflow.
+    scale_to_unit_length(axis.data(), points.cols);
     double mean = 0;
     for (Index m = 0; m < count; ++m)
       mean += members[m].along = dot(points[members[m].point], axis.data(), points.cols);
     mean /= static_cast<double>(count);
-    for (Index m = 0; m < count; ++m) members[m].along -= mean;
-    if (step == kPowerSteps) return;
+    double farthest = 0;
+    for (Index m = 0; m < count; ++m)
+      farthest = std::max(farthest, std::abs(members[m].along -= mean));
+    if (step == kPowerSteps || farthest == 0) return;
+    const double* origin = points[members[0].point];
     std::fill(axis.begin(), axis.end(), 0);
     for (Index m = 0; m < count; ++m) {
       const double* point = points[members[m].point];
-      const double along = members[m].along;
-      for (Index j = 0; j < points.cols; ++j) axis[j] += along * point[j];
+      const double along = members[m].along / farthest;  // Or the axis could overflow.
+      for (Index j = 0; j < points.cols; ++j) axis[j] += along * (point[j] - origin[j]);
     }
   }
 }

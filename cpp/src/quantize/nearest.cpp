@@ -8,7 +8,8 @@ namespace protosom {
 
 Nearest nearest(const Rows& rows, MatrixView prototypes, const NearestOptions& options,
                 const Context& context) {
-  const Codebook codebook(prototypes, options.metric, rows, context, {!options.runner_up, {}});
+  const Codebook codebook(prototypes, options.metric, rows, context,
+                          Layout::for_search(options.runner_up));
   Nearest found;
   found.best.resize(rows.count);
   if (options.runner_up) found.second.resize(rows.count);
@@ -30,7 +31,7 @@ Nearest nearest(const Rows& rows, MatrixView prototypes, const NearestOptions& o
 
 DistanceMoments distance_moments(const Rows& rows, MatrixView prototypes, Metric metric,
                                  const Context& context) {
-  const Codebook codebook(prototypes, metric, rows, context, {true, {}});
+  const Codebook codebook(prototypes, metric, rows, context, Layout::for_search());
   const Sums sums = fold_searches(
       rows, codebook, kBlockRows, context, [] { return Sums(3); },
       [&](const Block& block, Index first, Searcher& searcher, Sums& part) {

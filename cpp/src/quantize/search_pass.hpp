@@ -5,7 +5,7 @@
 namespace protosom {
 
 /// One pass over weighted rows: adds up what body(block, its first row, searcher, part) puts into
-/// `part`, as fold_chunks() does. A chunk has at least `fewest` rows.
+/// `part`, as fold_chunks() does. `fewest` is that of Chunks.
 template <class MakeSum, class Body>
 auto fold_searches(const Rows& rows, const Codebook& codebook, Index fewest, const Context& context,
                    MakeSum make_sum, Body body) {

@@ -3,8 +3,8 @@
 
 #include "quantize/district_searcher.hpp"
 #include "quantize/metric.hpp"
-#include "quantize/recent_rows.hpp"
 #include "quantize/row_reader.hpp"
+#include "quantize/settler.hpp"
 
 namespace protosom {
 
@@ -44,18 +44,11 @@ class Searcher {
   void filter(const Block& block, const simd::FilterOptions& options, Label* best);
   /// Labels the rows whose shortlist has one entry, and lists the others in `open_rows_`.
   void read_clear_winners(Index count, bool runner_up, Label* best);
-  /// Appends the row's shortlist to `candidates_`, in increasing order.
-  void list_candidates(Index row);
+  /// Appends the row's shortlist, in increasing order.
+  void list_candidates(Index row, std::vector<Label>& candidates) const;
   bool try_coarse(const Block& block, const simd::FilterOptions& options, Label* best);
   [[nodiscard]] Index count_candidates();
-  void recall_open_rows(const Block& block, Label* best);
   void settle(const Block& block, Label* best, Label* second);
-  /// Fills `sums_`: exactly for narrow rows, and for wide ones but for their order.
-  void sum_pairs(const Block& block);
-  /// Makes the sums exact that are too close to the least of one row's `pairs` to tell apart.
-  void refine_near_ties(const Block& block, Span pairs);
-  /// The nearest of one row's `pairs` that has not been taken yet.
-  Label take_least(const Block& block, Span pairs);
   [[nodiscard]] simd::SearchScratch scratch();
   [[nodiscard]] bool manhattan() const { return codebook_.metric() == Metric::manhattan; }
 
@@ -64,16 +57,13 @@ class Searcher {
   Index group_words_;
   Index place_words_;
   DistrictSearcher districts_;
+  Settler settler_;
   bool by_districts_ = false;  ///< Which filter made the present shortlists.
   int coarse_pause_ = 0;       ///< Blocks to go before the coarse filter gets another try.
 
   Buffer<float> fine_rows_;
   Buffer<std::int32_t> coarse_rows_, coarse_bias_, minima_, shortlist_, winners_;
   std::vector<Index> open_rows_;
-  std::vector<Label> candidates_;
-  std::vector<Pair> pairs_, tied_pairs_;
-  std::vector<double> sums_;
-  RecentRows recent_;
 };
 
 }  // namespace protosom

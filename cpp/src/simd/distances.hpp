@@ -3,10 +3,11 @@
 
 namespace protosom::simd {
 
-/// Of two sums of `width` terms, fused or reordered, one is surely the greater in a plain scan too
-/// if it exceeds the other by (width + 2) kReorderingError of it, plus kUnderflowError.
-inline constexpr double kReorderingError = 0x1p-51;
-inline constexpr double kUnderflowError = 1e-290;
+/// The largest sum of `width` terms, fused or reordered, that a plain scan might still find no
+/// greater than `least`. The last term covers underflow. Static: each instruction set has its own.
+static constexpr double near_tie_limit(double least, Index width) {
+  return least * (1 + static_cast<double>(width + 2) * 0x1p-51) + 1e-290;
+}
 
 struct ScanOptions {
   bool manhattan;

@@ -18,7 +18,9 @@ struct DistrictBox {
   float lows[kDistrictAxes];  ///< Of (centre - prototype) . axis.
   float highs[kDistrictAxes];
   float thickness;  ///< The farthest that a prototype lies from the box.
-  float doubt;      ///< The rounding error of a squared distance to the box, over that to a point.
+  /// The rounding error of a squared distance to the box, over that to a point: 1 for the centre,
+  /// and for each axis the box's reach along it over the table's radius.
+  float doubt;
 };
 
 /// In the frame and the 16-bit scale of PackedPrototypes. A slot is district * kDistrictUnits +

@@ -20,7 +20,8 @@ inline constexpr Index kTileUnits = kTileSide * kTileSide;
 inline constexpr Index kBands = 16;
 
 /// The length to which the longest row and prototype are scaled before they are rounded to 16
-/// bits. Scores stay below 1.5 times its square, inside 32 bits.
+/// bits. Scores stay below 1.5 times its square, and those of a district's axes below twice: both
+/// inside 32 bits.
 inline constexpr float kCoarseLength = 32000;
 
 /// Prototypes, centred and scaled to about unit size. Each array is padded to groups x places,

@@ -122,8 +122,8 @@ double run_online_epoch(Matrix& prototypes, const Rows& rows, const Grid& grid,
                         const SomOptions& options, const Schedule& schedule, Index epoch,
                         Random& random, const Context& context) {
   const std::vector<Index> order = draw_evenly(rows, schedule.steps_per_epoch(), random);
-  const double cycles =
-      2.0 * prototypes.values.size();  // A part of a step also gains a cache of its own.
+  // More than a sweep takes, since sharing it also gives each part a cache of its own.
+  const double cycles = 2.0 * prototypes.values.size();
   PullTable pulls(grid, options.neighborhood, tile_units());
   double error = 0;
   Crew crew;

@@ -32,7 +32,8 @@ struct Span {
 /// that are folded chunk by chunk have the same bits everywhere.
 class Chunks {
  public:
-  /// A chunk has at least `fewest` items, unless that would keep a thread too long from polling.
+  /// A chunk has about `fewest` items or more, unless that would keep a thread too long from
+  /// polling.
   Chunks(Index n_items, double cycles_per_item, Index fewest = 1);
 
   [[nodiscard]] Index count() const { return count_; }

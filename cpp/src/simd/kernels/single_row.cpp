@@ -49,8 +49,7 @@ Label among(const double* row, const Real* prototypes, Index count, Index width)
   const double least = min_lane(best);
   const double winner = min_lane(best == least ? winners : none);
   const double rival = min_lane(best == least && winners == winner ? next : best);
-  const bool clear =
-      least < 1e200 && rival > least * (1 + (width + 2) * kReorderingError) + kUnderflowError;
+  const bool clear = least < 1e200 && rival > near_tie_limit(least, width);
   return clear ? static_cast<Label>(winner) : kNoLabel;
 }
 
