@@ -99,7 +99,7 @@ void try_candidates(State& state) {
   const auto attempt = simd::kernels<simd::SeedingKernels>().try_candidates;
   simd::Trials trials{};
   measure(state, Precision::float64, [&] {
-    attempt(in.block, tiles.data(), in.ones.data(), in.ones.data(), trials);
+    attempt(in.block, tiles.data(), in.ones.data(), in.ones.data(), trials, nullptr);
     return in.against(simd::kTrials);
   });
 }
