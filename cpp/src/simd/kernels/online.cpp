@@ -6,7 +6,7 @@ namespace protosom::simd {
 namespace {
 
 constexpr int kStep = kLanes<double>;
-constexpr int kVectors = 4;
+constexpr int kVectors = 3;
 constexpr Index kTileUnits = kVectors * kStep;
 
 // Sums, feature by feature, what a vector of prototypes' scores are made of.
