@@ -352,7 +352,8 @@ def test_memory_is_bounded(n, p, side):
 
 def test_ctrl_c(rng):
     som = SOM.from_prototypes(rng.normal(size=(40_000, 20)), (200, 200))
-    assert_interruptible(lambda: quality.goodhill(som, max_samples=4_000_000))
+    wide = SOM.from_prototypes(rng.normal(size=(3600, 2000)), (60, 60))
+    assert_interruptible(lambda: quality.goodhill(wide, max_samples=4_000_000))
     assert_interruptible(lambda: quality.kaski_lagus(som, som.prototypes_[:3000]))
 
 
