@@ -39,6 +39,10 @@ PAST_A_LIMIT = {
         lambda: fit("DivisiveClustering", long(100_001, 2), intervals={"x": (0, 1)}),
         100_000,
     ),
+    "ordered leaves": (
+        lambda: ps.linkage(long(20_001, 2), "single", "canberra", True),
+        20_000,
+    ),
     "prototypes": (lambda: fit("RBFRegressor", X, n_prototypes=8193), 8192),
     "outputs": (lambda: ps.RBFRegressor().fit(X, np.tile(X, 2731)), 8192),
     "greedy": (lambda: fit("RBFRegressor", long(10**6, 1), n_prototypes=2000), 8),

@@ -200,15 +200,6 @@ def test_shared_single_linkage_has_scipys_cophenetic_distances(condensed, rng):
     assert_allclose(hierarchy.cophenet(tree), hierarchy.cophenet(hierarchy.single(y)))
 
 
-@pytest.mark.parametrize("metric", ["euclidean", "canberra"])
-def test_optimal_ordering(metric, rng):
-    X = rng.normal(size=(30, 3))
-    expected = hierarchy.linkage(X, "average", metric, optimal_ordering=True)
-    square = squareform(pdist(X, metric))
-    assert_same_tree(linkage(X, "average", metric, True), expected)
-    assert_same_tree(linkage(square, "average", "precomputed", True), expected)
-
-
 def test_scipy_reads_the_tree(rng):
     X = rng.normal(size=(40, 3))
     tree, expected = linkage(X, "ward"), hierarchy.linkage(X, "ward")

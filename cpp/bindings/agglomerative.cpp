@@ -20,7 +20,7 @@ Connectivity connectivity_from(const Edges& edges) {
 
 // `method` is a name, or a tuple of four coefficients.
 LinkageOptions options_from(const py::object& method, std::optional<double> beta,
-                            const Edges& edges, bool links_only) {
+                            const Edges& edges, bool links_only, bool optimal_ordering) {
   LinkageOptions options;
   if (py::isinstance<py::tuple>(method)) {
     const auto given = method.cast<std::array<double, 4>>();
@@ -33,6 +33,7 @@ LinkageOptions options_from(const py::object& method, std::optional<double> beta
   }
   options.beta = beta;
   options.links_only = links_only;
+  options.optimal_ordering = optimal_ordering;
   options.connectivity = connectivity_from(edges);
   return options;
 }
@@ -47,9 +48,9 @@ py::array_t<double> link(const Input& input, const LinkageOptions& options, int 
 
 py::array_t<double> link_rows(const HeldRows& rows, const py::object& metric,
                               const py::object& method, std::optional<double> beta,
-                              const Edges& edges, bool links_only, int n_threads,
-                              const Progress& progress) {
-  LinkageOptions options = options_from(method, beta, edges, links_only);
+                              const Edges& edges, bool links_only, bool optimal_ordering,
+                              int n_threads, const Progress& progress) {
+  LinkageOptions options = options_from(method, beta, edges, links_only, optimal_ordering);
   options.metric = choose<LinkageMetric>(
       "metric", metric,
       {"euclidean", "sqeuclidean", "cityblock", "chebyshev", "cosine", "correlation"});
@@ -59,12 +60,13 @@ py::array_t<double> link_rows(const HeldRows& rows, const py::object& metric,
 py::array_t<double> link_condensed(Array<double> distances, Index count,
                                    const std::optional<Array<double>>& weights, bool overwrite,
                                    const py::object& method, std::optional<double> beta,
-                                   const Edges& edges, bool links_only, int n_threads,
-                                   const Progress& progress) {
+                                   const Edges& edges, bool links_only, bool optimal_ordering,
+                                   int n_threads, const Progress& progress) {
   const Condensed condensed{sized(distances, count * (count - 1) / 2, "distances"), count,
                             sized(weights, count, "weights"),
                             overwrite ? distances.mutable_data() : nullptr};
-  return link(condensed, options_from(method, beta, edges, links_only), n_threads, progress);
+  return link(condensed, options_from(method, beta, edges, links_only, optimal_ordering), n_threads,
+              progress);
 }
 
 // The tree of a plain float64 array with default options, or None if the input needs a closer look.
@@ -75,7 +77,7 @@ py::object link_plain(const py::handle& y, const py::object& method) {
   if (array.size() == 0 || (array.flags() & kAligned) == 0) return py::none();
   const auto* values = static_cast<const double*>(array.data());
   const auto link_by_default = [&](const auto& input) {
-    return link(input, options_from(method, std::nullopt, std::nullopt, false), 0, {});
+    return link(input, options_from(method, std::nullopt, std::nullopt, false, false), 0, {});
   };
   const Index length = array.ndim() > 0 ? array.shape(0) : 0;
   // A square table may be distances, which deserves a warning.
@@ -104,6 +106,7 @@ void bind(py::module_& m) {
   m.def("link_condensed", &link_condensed);
   m.def("link_gaussians", &link_gaussians);
   m.def("condensed_size", &condensed_size);
+  m.attr("MOST_ORDERED_LEAVES") = kMostOrderedLeaves;
   m.def("cut", [](const Array<double>& tree, Index n_clusters) {
     return adopt(cut(view(tree), n_clusters));
   });

@@ -7,7 +7,7 @@
 
 // Agglomerative hierarchies. A tree over n leaves is SciPy's linkage matrix, (n - 1) x 4: row i
 // holds the two nodes that merge into node n + i, the lower first, then their height and their
-// number of leaves. Rows are in merge order.
+// number of leaves. Rows are in merge order. Only `optimal_ordering` puts a higher node first.
 
 namespace protosom {
 
@@ -44,6 +44,8 @@ struct Edge {
 /// then invert. Once no edge is left, the pieces of a disconnected graph merge freely.
 using Connectivity = std::optional<std::vector<Edge>>;
 
+inline constexpr Index kMostOrderedLeaves = 20'000;
+
 struct LinkageOptions {
   LinkageMethod method = LinkageMethod::single;
   /// Between rows. Centroid, median and Ward take only Euclidean.
@@ -56,6 +58,9 @@ struct LinkageOptions {
   /// A union linked to a cluster by one part alone keeps that part's dissimilarity. For single,
   /// complete and average linkage without beta, on a connectivity in one piece.
   bool links_only = false;
+  /// Swaps the children of some nodes, so that the distances between successive leaves have the
+  /// least sum. It takes O(n^3) time and 12 n^2 bytes, for at most kMostOrderedLeaves.
+  bool optimal_ordering = false;
 };
 
 /// The distances of the pairs (0, 1), (0, 2), ..., (1, 2), ... of `count` leaves, borrowed.
@@ -64,6 +69,7 @@ struct Condensed {
   Index count = 0;
   const double* weights = nullptr;  ///< `count` values; null means all 1.
   /// Where a method may keep its matrix instead of allocating one. It may be `distances` itself.
+  /// It is not used with `optimal_ordering`, which reads the distances again.
   double* workspace = nullptr;
 };
 

@@ -4,6 +4,7 @@
 
 #include "agglomerative/centers.hpp"
 #include "agglomerative/condensed.hpp"
+#include "agglomerative/leaf_order.hpp"
 #include "agglomerative/links.hpp"
 #include "agglomerative/spanning_tree.hpp"
 #include "agglomerative/stored.hpp"
@@ -37,6 +38,8 @@ bool is_spanning_tree(const LinkageOptions& options) {
 void check(const LinkageOptions& options, Index count) {
   require(count > 0, "there are no rows to link");
   check_links(options.connectivity, count);
+  require(!options.optimal_ordering || count <= kMostOrderedLeaves,
+          "optimal_ordering takes at most ", kMostOrderedLeaves, " leaves, got ", count);
   if (options.beta) {
     require(options.method == LinkageMethod::flexible || options.method == LinkageMethod::average,
             "beta applies only to flexible and average linkage, got beta=", *options.beta);
@@ -197,6 +200,29 @@ Merges merge_points(MatrixView points, std::vector<double> weights, const Linkag
   return store_and_merge(points, std::move(weights), options, context);
 }
 
+Matrix link_distances(const Condensed& condensed, const LinkageOptions& options,
+                      const Context& context) {
+  std::vector<double> weights = read_weights(condensed.weights, condensed.count);
+  if (options.links_only || is_spanning_tree(options)) {
+    read_distances(condensed, false, 1, nullptr, context);
+    if (!options.links_only) return to_tree(spanning_tree(condensed, context), condensed.count);
+    const auto distance = [&](Index a, Index b) {
+      return condensed.distances[pair_position(a, b, condensed.count)];
+    };
+    const Merges merges = merge_along_links(distance, std::move(weights), options, context);
+    return to_tree(merges, condensed.count);
+  }
+  const bool borrows = condensed.workspace && !options.optimal_ordering;
+  Pages<double> own = allocate_condensed(borrows ? 0 : condensed.count);
+  double* matrix = borrows ? condensed.workspace : own.data();
+  const bool squared = has_centers(options.method);
+  // No Euclidean distance is more than twice the longest from the first leaf.
+  const double unit = squared ? unit_for({condensed.distances, 1, condensed.count - 1}) : 1;
+  read_distances(condensed, squared, unit, matrix, context);
+  return tree_in_unit(merge_stored(matrix, std::move(weights), options, context), unit,
+                      condensed.count);
+}
+
 }  // namespace
 }  // namespace agglomerative
 
@@ -209,33 +235,24 @@ Matrix linkage(const Rows& rows, const LinkageOptions& options, const Context& c
   const double unit = unit_for(points);
   if (unit != 1)
     for (double& value : points.values) value /= unit;
-  return tree_in_unit(
-      merge_points(points, read_weights(rows.weights, rows.count), options, context),
-      options.metric == LinkageMetric::sqeuclidean ? square(unit) : unit, rows.count);
+  Matrix tree =
+      tree_in_unit(merge_points(points, read_weights(rows.weights, rows.count), options, context),
+                   options.metric == LinkageMetric::sqeuclidean ? square(unit) : unit, rows.count);
+  if (options.optimal_ordering) {
+    Pages<double> distances = allocate_condensed(points.rows);
+    measure_pairs(points, norm_of(options.metric), distances.data(), context);
+    order_leaves(tree, distances.data(), context);
+  }
+  return tree;
 }
 
 Matrix linkage(const Condensed& condensed, const LinkageOptions& options, const Context& context) {
   using namespace agglomerative;
   check(options, condensed.count);
   require_values(condensed.distances, condensed.count - 1, "distances");
-  std::vector<double> weights = read_weights(condensed.weights, condensed.count);
-  if (options.links_only || is_spanning_tree(options)) {
-    read_distances(condensed, false, 1, nullptr, context);
-    if (!options.links_only) return to_tree(spanning_tree(condensed, context), condensed.count);
-    const auto distance = [&](Index a, Index b) {
-      return condensed.distances[pair_position(a, b, condensed.count)];
-    };
-    const Merges merges = merge_along_links(distance, std::move(weights), options, context);
-    return to_tree(merges, condensed.count);
-  }
-  Pages<double> own = allocate_condensed(condensed.workspace ? 0 : condensed.count);
-  double* matrix = condensed.workspace ? condensed.workspace : own.data();
-  const bool squared = has_centers(options.method);
-  // No Euclidean distance is more than twice the longest from the first leaf.
-  const double unit = squared ? unit_for({condensed.distances, 1, condensed.count - 1}) : 1;
-  read_distances(condensed, squared, unit, matrix, context);
-  return tree_in_unit(merge_stored(matrix, std::move(weights), options, context), unit,
-                      condensed.count);
+  Matrix tree = link_distances(condensed, options, context);
+  if (options.optimal_ordering) order_leaves(tree, condensed.distances, context);
+  return tree;
 }
 
 }  // namespace protosom

@@ -3,6 +3,8 @@ from collections.abc import Callable
 from protosom._core import Rows
 from protosom._types import Doubles, Indices, Labels
 
+MOST_ORDERED_LEAVES: int
+
 def link_rows(
     rows: Rows,
     metric: str,
@@ -10,6 +12,7 @@ def link_rows(
     beta: float | None,
     edges: Indices | None,
     links_only: bool,
+    optimal_ordering: bool,
     n_threads: int,
     progress: Callable[[int, int], None] | None,
     /,
@@ -23,6 +26,7 @@ def link_condensed(
     beta: float | None,
     edges: Indices | None,
     links_only: bool,
+    optimal_ordering: bool,
     n_threads: int,
     progress: Callable[[int, int], None] | None,
     /,

@@ -11,6 +11,7 @@ from protosom import _core
 from protosom._arguments import (
     check_choice,
     check_flag,
+    check_integer,
     check_number,
     check_numbers,
     check_threads,
@@ -50,7 +51,8 @@ def linkage(
         Between rows: any that SciPy's `pdist` takes, or "manhattan". "precomputed"
         reads a square matrix of distances. Centroid, median and Ward are Euclidean.
     optimal_ordering : bool, default=False
-        Flip branches so that successive leaves are close. SciPy does it, slowly.
+        Flip branches so that the distances between successive leaves have the least
+        sum. Time grows as n³, and n is at most 20,000.
     weights : array-like of shape (n,), optional
         Positive. A weight of 2 stands for a repeated row.
     connectivity : dense or sparse matrix of shape (n, n), optional
@@ -82,23 +84,16 @@ def linkage(
         and (tree := _core.agglomerative.link_plain(y, method)) is not None
     ):
         return tree
-    reorder = check_flag("optimal_ordering", optimal_ordering)
     leaves = read_leaves("y", y, metric)
-    tree = link(
+    return link(
         leaves,
         check_method("method", method),
         weights=check_weights(weights, leaves.n_leaves, "weights"),
         edges=read_edges(connectivity, leaves.n_leaves),
         beta=beta,
         n_threads=n_threads,
+        optimal_ordering=check_flag("optimal_ordering", optimal_ordering),
     )
-    if not reorder or len(tree) < 2:
-        return tree
-    from scipy.cluster.hierarchy import optimal_leaf_ordering
-
-    if leaves.is_copy:  # Linking has overwritten it.
-        leaves = read_leaves("y", y, metric)
-    return np.asarray(optimal_leaf_ordering(tree, leaves.condensed().values))
 
 
 def check_method(name: str, method: object) -> str | tuple[float, ...]:
@@ -122,6 +117,7 @@ def link(
     beta: float | None,
     n_threads: int | None,
     links_only: bool = False,
+    optimal_ordering: bool = False,
     progress: Callable[[int, int], None] | None = None,
 ) -> Doubles:
     """Return the linkage matrix. Distances that are a copy get overwritten."""
@@ -134,7 +130,11 @@ def link(
         )
     if beta is not None:
         beta = check_number("beta", beta, -math.inf, 1, strict=True)
-    options = (method, beta, edges, links_only, check_threads(n_threads), progress)
+    if optimal_ordering:  # The core would refuse only after SciPy had measured them.
+        most = _core.agglomerative.MOST_ORDERED_LEAVES
+        check_integer("with optimal_ordering, the leaves", leaves.n_leaves, most=most)
+    threads = check_threads(n_threads)
+    options = (method, beta, edges, links_only, optimal_ordering, threads, progress)
     if leaves.is_native:
         rows = _core.Rows(leaves.values, weights)
         return _core.agglomerative.link_rows(rows, str(leaves.metric), *options)
