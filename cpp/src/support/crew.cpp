@@ -1,5 +1,6 @@
 #include "support/crew.hpp"
 
+#include <memory>
 #include <thread>
 
 namespace protosom {
@@ -22,6 +23,9 @@ void Crew::stand_by(const Context& context, double cycles, const std::function<v
       team_size(context, static_cast<Index>(cycles / kCyclesPerPart), cycles * kFewestSteps);
   if (team == 1) return lead();
   posts_ = std::vector<Post>(team);
+  // However the call ends, the posts go: parallel_for polls too, and so can throw.
+  const auto clear = [](std::vector<Post>* posts) { posts->clear(); };
+  const std::unique_ptr<std::vector<Post>, decltype(clear)> cleared(&posts_, clear);
   // A thread keeps its task until it is dismissed, so one is always left for thread 0.
   parallel_for(context, team, team, [&](Index /*task*/, int thread) {
     const auto is_dismissed = [&own = posts_[thread], thread] {
@@ -39,7 +43,6 @@ void Crew::stand_by(const Context& context, double cycles, const std::function<v
     for (Post& post : posts_) post.state = State::dismissed;
     if (error) std::rethrow_exception(error);
   });
-  posts_.clear();
 }
 
 int Crew::parts_for(double cycles) const {
