@@ -164,7 +164,7 @@ Gaussians estimate_gaussians(const GaussianClasses& classes, std::optional<doubl
     for (Index k = span.begin; k < span.end; ++k) {
       Matrix scatter = in_basis(scatter_of(classes, k), basis);
       for (Index j = 0; j < rank; ++j) scatter[j][j] += borrowed;
-      const std::vector<double> values = eigenpairs(scatter).values;
+      const std::vector<double> values = eigenvalues(scatter);
       const double freedom = std::max(classes.sizes[k] - 1, 0.0) + borrowed;
       // Borrowing bounds the least eigenvalue, unless it is itself lost in rounding.
       const double negligible = (borrowed > 0 ? 1e-14 : kSingular) * values.front();

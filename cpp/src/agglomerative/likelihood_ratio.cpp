@@ -1,13 +1,12 @@
 #include "protosom/likelihood_ratio.hpp"
 
-#include <atomic>
 #include <cmath>
-#include <thread>
 
 #include "agglomerative/gaussians.hpp"
 #include "agglomerative/sieved_clusters.hpp"
 #include "linalg/eigenpairs.hpp"
 #include "simd/products.hpp"
+#include "support/team_poll.hpp"
 
 namespace protosom {
 namespace agglomerative {
@@ -31,29 +30,6 @@ void eliminate(Matrix& system) {
   }
 }
 
-// Polls from within a task that may run on any thread.
-class Lookout {
- public:
-  explicit Lookout(const Context& context) : context_(context) {}
-
-  /// Throws on the calling thread when the call is cancelled. The others then get true.
-  bool is_cancelled() {
-    if (std::this_thread::get_id() != caller_) return cancelled_;
-    try {
-      context_.poll();
-    } catch (...) {
-      cancelled_ = true;
-      throw;
-    }
-    return false;
-  }
-
- private:
-  const Context& context_;
-  std::thread::id caller_ = std::this_thread::get_id();
-  std::atomic<bool> cancelled_{false};
-};
-
 // Some pairs get past the sieve and cost rank^2; a few are factored, at rank^3.
 double cycles_per_pair(double rank) { return 5 + square(rank) * (0.25 + rank / 32); }
 
@@ -64,14 +40,14 @@ class GaussianClusters final : public SievedClusters {
       : SievedClusters(gaussians.means, gaussians.spreads, cycles_per_pair(gaussians.means.cols),
                        context),
         kernels_(simd::kernels<simd::ProductKernels>()),
-        lookout_(context),
+        poll_(context),
         rank_(gaussians.means.cols),
         means_(std::move(gaussians.means)),
         covariances_(std::move(gaussians.covariances)) {}
 
   [[nodiscard]] double distance(Index a, Index b, double limit) const override {
     // With hundreds of variables, one search takes seconds.
-    if (rank_ >= kLeastPolledRank && lookout_.is_cancelled()) return kInfinity;
+    if (rank_ >= kLeastPolledRank) poll_();
     if (is_beyond(a, b, limit)) return kInfinity;
     Matrix system = system_of(a, b, 0);
     eliminate(system);
@@ -97,7 +73,7 @@ class GaussianClusters final : public SievedClusters {
       for (Index j = 0; j < r; ++j)
         covariances_[a][i * r + j] = (merged[i][j + 1] + merged[j][i + 1]) / 2;
     }
-    replace(a, b, means_[a], eigenpairs({covariances_[a], r, r}).values.front());
+    replace(a, b, means_[a], eigenvalues({covariances_[a], r, r}).front());
   }
 
  private:
@@ -125,7 +101,7 @@ class GaussianClusters final : public SievedClusters {
   }
 
   const simd::ProductKernels& kernels_;
-  mutable Lookout lookout_;
+  mutable TeamPoll poll_;
   Index rank_;
   Matrix means_;
   Matrix covariances_;

@@ -82,12 +82,21 @@ class Krylov {
   Random random_{0};
 };
 
+Eigen::MatrixXd copied(MatrixView matrix) {
+  return Eigen::Map<const RowMajor>(matrix.data, matrix.rows, matrix.cols);
+}
+
 }  // namespace
 
 Eigenpairs eigenpairs(MatrixView symmetric) {
-  const Solver solver(
-      Eigen::MatrixXd(Eigen::Map<const RowMajor>(symmetric.data, symmetric.rows, symmetric.cols)));
+  const Solver solver(copied(symmetric));
   return in_decreasing_order(solver.eigenvalues(), solver.eigenvectors());
+}
+
+std::vector<double> eigenvalues(MatrixView symmetric) {
+  const Solver solver(copied(symmetric), Eigen::EigenvaluesOnly);
+  const auto decreasing = solver.eigenvalues().reverse();
+  return {decreasing.begin(), decreasing.end()};
 }
 
 Eigenpairs leading_eigenpairs(Index size, Index most_steps, const Multiply& multiply, Index count,

@@ -13,6 +13,9 @@ struct Eigenpairs {
 /// All the eigenpairs of a symmetric matrix, of which only the lower triangle is read.
 [[nodiscard]] Eigenpairs eigenpairs(MatrixView symmetric);
 
+/// Its values alone, decreasing, in a fraction of the time.
+[[nodiscard]] std::vector<double> eigenvalues(MatrixView symmetric);
+
 /// Multiplies vectors, which lie end to end, by a positive semi-definite matrix.
 using Multiply = std::function<std::vector<double>(const double*)>;
 
