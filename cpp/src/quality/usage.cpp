@@ -22,12 +22,22 @@ struct Tally {
 
   explicit Tally(Index n_units) : weights(n_units), partners(n_units) {}
 
-  void add_row(Label best, Label second, double distance, double row_weight) {
-    if (best == kNoLabel || row_weight == 0) return;
-    weight += row_weight;
-    error += row_weight * distance;
-    weights.values[best] += row_weight;
-    if (second != kNoLabel) link(std::min(best, second), {std::max(best, second), row_weight});
+  // Summed by block, as in distance_moments(), so that both give an error the same bits.
+  void add_block(const Label* best, const Label* second, const double* distances, const Rows& rows,
+                 Span span) {
+    double block_weight = 0;
+    double block_error = 0;
+    for (Index i = 0; i < span.size(); ++i) {
+      const double row_weight = rows.weight(span.begin + i);
+      if (best[i] == kNoLabel || row_weight == 0) continue;
+      block_weight += row_weight;
+      block_error += row_weight * distances[i];
+      weights.values[best[i]] += row_weight;
+      if (second[i] != kNoLabel)
+        link(std::min(best[i], second[i]), {std::max(best[i], second[i]), row_weight});
+    }
+    weight += block_weight;
+    error += block_error;
   }
 
   void link(Index unit, Partner partner) {
@@ -58,31 +68,35 @@ struct Tally {
   }
 };
 
-Tally tally_rows(const Map& map, const Rows& rows, bool links, const Context& context) {
-  const Codebook codebook(map.prototypes(), map.metric(), rows, context, Layout::for_search(links));
+void require_rows(double weight) {
+  require(weight > 0, "X has no row with an observed value and a weight");
+}
+
+Tally tally_rows(const Map& map, const Rows& rows, const Context& context) {
+  const Codebook codebook(map.prototypes(), map.metric(), rows, context, Layout::for_search(true));
   Tally tally = fold_searches(
       rows, codebook, kBlockRows, context, [&] { return Tally(map.size()); },
       [&](const Block& block, Index first, Searcher& searcher, Tally& part) {
         Label best[kBlockRows], second[kBlockRows];
         double distances[kBlockRows];
-        searcher.search(block, best, links ? second : nullptr);
+        searcher.search(block, best, second);
         searcher.measure(block, best, distances);
-        for (Index i = 0; i < block.count; ++i)
-          part.add_row(best[i], links ? second[i] : kNoLabel, distances[i], rows.weight(first + i));
+        part.add_block(best, second, distances, rows, {first, first + block.count});
       });
-  require(tally.weight > 0, "X has no row with an observed value and a weight");
+  require_rows(tally.weight);
   return tally;
 }
 
 }  // namespace
 
 double quantization_error(const Map& map, const Rows& rows, const Context& context) {
-  const Tally tally = tally_rows(map, rows, false, context);
-  return tally.error / tally.weight;
+  const DistanceMoments moments = distance_moments(rows, map.prototypes(), map.metric(), context);
+  require_rows(moments.weight);
+  return moments.sum / moments.weight;
 }
 
 Usage usage_of(const Map& map, const Rows& rows, const Context& context) {
-  Tally tally = tally_rows(map, rows, true, context);
+  Tally tally = tally_rows(map, rows, context);
   Usage usage{tally.error / tally.weight, std::move(tally.weights.values), {}};
   for (Index a = 0; a < map.size(); ++a) {
     usage.shares[a] /= tally.weight;
