@@ -200,6 +200,17 @@ def test_shared_single_linkage_has_scipys_cophenetic_distances(condensed, rng):
     assert_allclose(hierarchy.cophenet(tree), hierarchy.cophenet(hierarchy.single(y)))
 
 
+@pytest.mark.parametrize("method", ["single", "complete", "average"])
+def test_a_reordered_matrix_keeps_its_links_and_weights(method, rng):
+    """Distances that are given stay in their order."""
+    X = rng.normal(size=(1600, 3))
+    graph = sparse.eye(1600, k=1) + sparse.eye(1600, k=40) + sparse.eye(1600)
+    options = {"connectivity": graph, "weights": rng.uniform(1, 3, 1600)}
+    assert_same_tree(
+        linkage(X, method, **options), linkage(pdist(X), method, **options)
+    )
+
+
 def test_scipy_reads_the_tree(rng):
     X = rng.normal(size=(40, 3))
     tree, expected = linkage(X, "ward"), hierarchy.linkage(X, "ward")

@@ -73,18 +73,27 @@ void measure_pairs(MatrixView points, simd::Norm norm, double* out, const Contex
   const Index n = points.rows;
   const Index width = points.cols;
   const Index stretch = round_up(std::min(n, divide_up(kCachedDoubles, width)), lanes);
-  const auto make_line = [&] { return Buffer<double>(stretch); };
-  const Chunks chunks(n, n * (2 + width / 8.0), lanes);
-  for_chunks(context, chunks, make_line, [&](Span rows, Buffer<double>& line) {
-    for (Index begin = rows.begin / lanes * lanes; begin < n; begin += stretch) {
-      const Index end = std::min(n, begin + stretch);
-      for (Index a = rows.begin; a < std::min(rows.end, end - 1); ++a) {
-        const Index first = std::max(begin, a + 1);
-        const Index aligned = first / lanes * lanes;
-        kernels.measure(points[a], &tiles[aligned * width], end - aligned, width, norm,
-                        line.data());
-        std::copy_n(&line[first - aligned], end - first, out + (row_offset(a, n) + first));
+  const auto make_lines = [&] { return Buffer<double>(simd::kMostMeasured * stretch); };
+  const Chunks chunks(n, n * (2 + width / 8.0), 2 * lanes);
+  for_chunks(context, chunks, make_lines, [&](Span rows, Buffer<double>& lines) {
+    // From a few rows to those of a stretch that come after them.
+    const auto measure = [&](Span from, Span to) {
+      const Index aligned = std::max(to.begin, from.begin + 1) / lanes * lanes;
+      kernels.measure({points[from.begin], from.size(), width}, &tiles[aligned * width],
+                      to.end - aligned, norm, lines.data());
+      const double* line = lines.data();
+      for (Index a = from.begin; a < from.end; ++a, line += round_up(to.end - aligned, lanes)) {
+        const Index first = std::max(to.begin, a + 1);
+        std::copy_n(line + (first - aligned), to.end - first, out + (row_offset(a, n) + first));
       }
+    };
+    for (Index begin = rows.begin / lanes * lanes; begin < n; begin += stretch) {
+      const Span to{begin, std::min(n, begin + stretch)};
+      const Index last = std::min(rows.end, to.end - 1);
+      Index a = rows.begin;
+      for (; a + simd::kMostMeasured <= last; a += simd::kMostMeasured)
+        measure({a, a + simd::kMostMeasured}, to);
+      for (; a < last; ++a) measure({a, a + 1}, to);
     }
   });
 }

@@ -6,6 +6,7 @@
 #include "agglomerative/condensed.hpp"
 #include "agglomerative/leaf_order.hpp"
 #include "agglomerative/links.hpp"
+#include "agglomerative/poller.hpp"
 #include "agglomerative/spanning_tree.hpp"
 #include "agglomerative/stored.hpp"
 #include "quantize/packing.hpp"
@@ -91,8 +92,10 @@ Matrix read_points(Rows rows, LinkageMetric metric) {
 // A power of two in which to express values, so that their squares do not vanish. Its inverse is
 // finite.
 double unit_for(MatrixView values) {
+  const auto is_tiny = [](double value) { return std::abs(value) < 1e-30; };
+  if (!std::all_of(values[0], values[values.rows], is_tiny)) return 1;
   const double largest = largest_magnitude(values);
-  return largest > 0 && largest < 1e-30 ? std::ldexp(1, std::max(std::ilogb(largest), -1000)) : 1;
+  return largest > 0 ? std::ldexp(1, std::max(std::ilogb(largest), -1000)) : 1;
 }
 
 Matrix tree_in_unit(Merges merges, double unit, Index count) {
@@ -154,19 +157,41 @@ Merges store_and_merge(MatrixView points, std::vector<double> weights,
   return merge_stored(matrix.data(), std::move(weights), options, context);
 }
 
+// The squared distance from each point to the closest that it may merge with.
+std::vector<double> first_gaps(MatrixView points, const Connectivity& connectivity,
+                               const Context& context) {
+  std::vector<double> gaps(points.rows, kInfinity);
+  Centers centers(points, std::vector<double>(points.rows, 1), LinkageMethod::centroid, context);
+  if (connectivity) {
+    Poller poller(context);
+    for (const auto [a, b] : *connectivity) {
+      const double gap = a == b ? kInfinity : centers.distance(a, b, kInfinity);
+      for (const Index end : {a, b}) gaps[end] = std::min(gaps[end], gap);
+      poller.step();
+    }
+    return gaps;
+  }
+  std::vector<Neighbor> found(points.rows);
+  centers.search(first_indices(points.rows).data(), points.rows, Scope::everywhere, found.data());
+  for (Index i = 0; i < points.rows; ++i) gaps[i] = found[i].distance;
+  return gaps;
+}
+
 // A merge misses the cache once or twice for each cluster that lies before it in the matrix. So
 // the points that will merge early, those with a close neighbour, are put first.
 Merges reorder_and_merge(MatrixView points, const std::vector<double>& weights,
-                         const LinkageOptions& options, const Context& context) {
+                         LinkageOptions options, const Context& context) {
   static_cast<void>(condensed_size(points.rows));  // Refuses a size before any long work.
-  std::vector<Neighbor> neighbors(points.rows);
-  Centers(points, weights, LinkageMethod::centroid, context)
-      .search(first_indices(points.rows).data(), points.rows, Scope::everywhere, neighbors.data());
-  std::vector<double> distances(points.rows);
-  for (Index i = 0; i < points.rows; ++i) distances[i] = neighbors[i].distance;
-  const std::vector<Index> order = increasing_order(distances);
+  const std::vector<Index> order =
+      increasing_order(first_gaps(points, options.connectivity, context));
   std::vector<double> reordered(points.rows);
-  for (Index i = 0; i < points.rows; ++i) reordered[i] = weights[order[i]];
+  std::vector<Index> places(points.rows);
+  for (Index i = 0; i < points.rows; ++i) {
+    reordered[i] = weights[order[i]];
+    places[order[i]] = i;
+  }
+  if (options.connectivity)
+    for (Edge& edge : *options.connectivity) edge = {places[edge.a], places[edge.b]};
   Merges merges =
       store_and_merge(gather_rows(Rows(points), order), std::move(reordered), options, context);
   for (Merge& merge : merges) merge = {order[merge.a], order[merge.b], merge.height};
@@ -180,7 +205,7 @@ Merges merge_linked_points(MatrixView points, std::vector<double> weights,
   const auto measure = simd::kernels<simd::PairKernels>().measure;
   const auto distance = [&](Index a, Index b) {
     double line[lanes];
-    measure(points[a], &tiles[(b - b % lanes) * points.cols], lanes, points.cols,
+    measure({points[a], 1, points.cols}, &tiles[(b - b % lanes) * points.cols], lanes,
             norm_of(options.metric), line);
     return line[b % lanes];
   };
@@ -194,8 +219,10 @@ Merges merge_points(MatrixView points, std::vector<double> weights, const Linkag
   // A small matrix, or one no larger than twice the table, is quicker than a search of centres.
   if (has_centers(options.method) && points.rows > std::max(kMostStored, 4 * points.cols))
     return merge_centers(points, std::move(weights), options, context);
-  const bool order_matters = options.connectivity || options.method == LinkageMethod::custom;
-  if (!order_matters && points.rows >= kFewestReordered && points.cols <= kWidestReordered)
+  // Links make the order cheap to find. Custom coefficients depend on the order.
+  const Index fewest = options.connectivity ? kCachedLeaves : kFewestReordered;
+  if (options.method != LinkageMethod::custom && points.rows >= fewest &&
+      points.cols <= kWidestReordered)
     return reorder_and_merge(points, weights, options, context);
   return store_and_merge(points, std::move(weights), options, context);
 }

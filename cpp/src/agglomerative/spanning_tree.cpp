@@ -118,8 +118,8 @@ class MeasuredShard {
   // Offers edges from `source` to some places of one tile, which start on a whole vector.
   void relax(Index source, Span places) {
     alignas(simd::kWidestVector) double distances[kTile];
-    kernels_.measure(points_[source], &tiles_[places.begin * points_.cols], places.size(),
-                     points_.cols, norm_, distances);
+    kernels_.measure({points_[source], 1, points_.cols}, &tiles_[places.begin * points_.cols],
+                     places.size(), norm_, distances);
     double& least = least_keys_[places.begin / kTile];
     least = std::min(
         least, kernels_.relax(distances, round_up(places.size(), kLanes), &keys_[places.begin]));

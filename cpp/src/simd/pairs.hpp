@@ -27,6 +27,9 @@ struct Catch {
 /// How the differences of two rows add up to a distance.
 enum class Norm { squares, root_of_squares, half_of_squares, magnitudes, largest };
 
+/// So many rows share one pass of `measure` over the tiles.
+inline constexpr int kMostMeasured = 4;
+
 /// Kernels over many pairs of points.
 struct PairKernels {
   /// Returns the first tile in [begin, end) where a probe catches a point, or `end`. A point with a
@@ -34,10 +37,10 @@ struct PairKernels {
   Index (*sift)(const float* tiles, Index width, Index begin, Index end, const Probe* probes,
                 int n_probes, Catch& caught);
 
-  /// Distances from a row to `count` others, stored in tiles of width x kMostDoubleLanes, with the
-  /// bits of a plain left-to-right loop. `out` is padded to whole tiles.
-  void (*measure)(const double* row, const double* tiles, Index count, Index width, Norm norm,
-                  double* out);
+  /// Distances from 1 or kMostMeasured rows to `count` others, stored in tiles of width x
+  /// kMostDoubleLanes, with the bits of a plain left-to-right loop. `out` has a line for each row,
+  /// padded to whole tiles.
+  void (*measure)(MatrixView rows, const double* tiles, Index count, Norm norm, double* out);
 
   /// Returns how many values, from the first, lie in [0, largest]. Unless `out` is null, writes
   /// them there, or the squares of them times `scale` if that is not 0. `out` may be `values`.

@@ -73,41 +73,51 @@ Doubles add_gap(Doubles sum, Doubles gap) {
 
 template <Norm norm>
 Doubles finish(Doubles sum) {
-  if constexpr (norm == Norm::root_of_squares)
-    for (int l = 0; l < kDoubles; ++l) sum[l] = __builtin_sqrt(sum[l]);
+  if constexpr (norm == Norm::root_of_squares) return square_root(sum);
   return norm == Norm::half_of_squares ? sum * 0.5 : sum;
 }
 
-// Takes the rows from `first`, `step` at a time so that their sums overlap, then what is left.
-template <Norm norm, int step = 4 * kDoubles>
-void measure_from(Index first, const double* row, const double* tiles, Index count, Index width,
+// Takes the others from `first`, `step` at a time so that their sums overlap, then what is left.
+template <Norm norm, int n_rows, int step>
+void measure_from(Index first, const double* rows, const double* tiles, Index count, Index width,
                   double* out) {
-  for (; first + step - kMostDoubleLanes < count; first += step) {
-    Doubles sums[step / kDoubles] = {};
+  const Index padded = (count + kMostDoubleLanes - 1) / kMostDoubleLanes * kMostDoubleLanes;
+  for (; first + step <= padded; first += step) {
+    Doubles sums[n_rows][step / kDoubles] = {};
     const double* line = tiles + first * width;
     for (Index j = 0; j < width; ++j, line += kMostDoubleLanes) {
 #pragma GCC unroll 4
       for (int i = 0; i < step; i += kDoubles) {
         const Index lane = i % kMostDoubleLanes;
-        sums[i / kDoubles] =
-            add_gap<norm>(sums[i / kDoubles], load(line + (i - lane) * width + lane) - row[j]);
+        const Doubles others = load(line + (i - lane) * width + lane);
+#pragma GCC unroll 4
+        for (int r = 0; r < n_rows; ++r)
+          sums[r][i / kDoubles] =
+              add_gap<norm>(sums[r][i / kDoubles], others - rows[r * width + j]);
       }
     }
 #pragma GCC unroll 4
-    for (int i = 0; i < step; i += kDoubles)
-      store(out + first + i, finish<norm>(sums[i / kDoubles]));
+    for (int r = 0; r < n_rows; ++r) {
+#pragma GCC unroll 4
+      for (int i = 0; i < step; i += kDoubles)
+        store(out + r * padded + first + i, finish<norm>(sums[r][i / kDoubles]));
+    }
   }
   if constexpr (step > kMostDoubleLanes)
-    measure_from<norm, kMostDoubleLanes>(first, row, tiles, count, width, out);
+    measure_from<norm, n_rows, kMostDoubleLanes>(first, rows, tiles, count, width, out);
 }
 
-void measure(const double* row, const double* tiles, Index count, Index width, Norm norm,
-             double* out) {
-  static constexpr decltype(&measure_from<Norm::squares>) by_norm[] = {
-      measure_from<Norm::squares>, measure_from<Norm::root_of_squares>,
-      measure_from<Norm::half_of_squares>, measure_from<Norm::magnitudes>,
-      measure_from<Norm::largest>};
-  by_norm[static_cast<int>(norm)](0, row, tiles, count, width, out);
+template <int n_rows, int step>
+constexpr decltype(&measure_from<Norm::squares, n_rows, step>) kByNorm[] = {
+    measure_from<Norm::squares, n_rows, step>, measure_from<Norm::root_of_squares, n_rows, step>,
+    measure_from<Norm::half_of_squares, n_rows, step>, measure_from<Norm::magnitudes, n_rows, step>,
+    measure_from<Norm::largest, n_rows, step>};
+
+void measure(MatrixView rows, const double* tiles, Index count, Norm norm, double* out) {
+  constexpr int shared_step = kIsa == Isa::avx512 ? 2 * kDoubles : kMostDoubleLanes;
+  const auto* by_norm =
+      rows.rows == 1 ? kByNorm<1, 4 * kDoubles> : kByNorm<kMostMeasured, shared_step>;
+  by_norm[static_cast<int>(norm)](0, rows.data, tiles, count, rows.cols, out);
 }
 
 Index read(const double* values, Index count, double largest, double scale, double* out) {
