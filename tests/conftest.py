@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import settings
 
-from protosom import datasets
+from protosom import datasets, read_table
 
 settings.register_profile(
     "quick", derandomize=True, max_examples=40, deadline=None, database=None
@@ -45,6 +45,18 @@ def diet():
 def penguins():
     """Palmer penguins (Gorman, Horst and Hill; CC0): mixed types, with gaps."""
     return pd.read_csv(Path(__file__).parent / "data" / "penguins.csv")
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Save text or bytes, and read them as a table."""
+
+    def read(content, **options):
+        path = tmp_path / "table"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(path, **options)
+
+    return read
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 
 import protosom as ps
 from protosom._cli import main
-from protosom._tables import decoding, files
+from protosom._tables import delimited, files
 from protosom._tables.columns import why_left_out
 
 
@@ -45,6 +45,21 @@ def run(capsys):
 
 def classes(path, **options):
     return pd.read_csv(path, **options)["class"].fillna(-1).to_numpy()
+
+
+@pytest.mark.parametrize("size", [60, 0.2])
+def test_no_class_is_smaller_than_asked(run, birds, size):
+    command = "fit birds.csv --classes 4 --labels out.csv"
+    least = size if size >= 1 else size * len(birds)
+    run(command)
+    assert pd.Series(classes("out.csv")).value_counts().min() < least
+    run(f"{command} --min-class-size {size}")
+    assert pd.Series(classes("out.csv")).value_counts().min() >= least
+
+
+@pytest.mark.parametrize("size", ["0", "1.5", "nan", "5%"])
+def test_a_class_size_is_a_count_or_a_share(run, size):
+    assert f"got '{size}'" in run(f"fit birds.csv --min-class-size {size}", 2)
 
 
 def test_fit_is_the_estimator(run, diet):
@@ -115,7 +130,7 @@ def test_predict_repeats_fit_in_chunks_and_from_any_format(
     run, birds, monkeypatch, method
 ):
     run(f"fit birds.csv --classes 5 --method {method} --labels fit.csv --model model")
-    monkeypatch.setattr(decoding, "BLOCK_BYTES", 5000)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 600)
     monkeypatch.setattr(files, "CHUNK_CELLS", 500)
     birds = birds.iloc[:, ::-1].rename(columns=str.upper)
     birds.to_csv("new.csv", sep=";", decimal=",", index=False)
@@ -206,7 +221,7 @@ def test_a_bad_cell_far_down_is_named_and_leaves_no_file(
     birds = birds.astype({"body_mass_g": object})
     birds.loc[300, "body_mass_g"] = cell
     birds.to_csv("bad.csv", index=False)
-    monkeypatch.setattr(decoding, "BLOCK_BYTES", 5000)
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 600)
     for command in "fit", "predict model":
         error = run(f"{command} bad.csv --labels out.csv", 1)
         assert "row 302, column 'body_mass_g'" in error

@@ -2,6 +2,7 @@
 
 import re
 from argparse import ArgumentParser, ArgumentTypeError
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from protosom._config import __version__
@@ -16,7 +17,7 @@ READER_OPTIONS: dict[str, dict[str, Any]] = {
         "help": "what separates the cells: a character, or 'tab'",
     },
     "decimal": {"metavar": "CHAR", "help": "the decimal mark: '.' or ','"},
-    "encoding": {"help": "if neither UTF-8 nor Windows-1252: cp1250, gbk..."},
+    "encoding": {"help": "if not UTF-8: cp1252, cp1250, gbk..."},
     "header": {"metavar": "ROW", "type": int, "help": "the row of names; 0 for none"},
     "sheet": {"metavar": "NAME", "help": "the sheet of a workbook"},
     "missing": {**_LIST, "metavar": "WORD", "help": "more spellings of a gap"},
@@ -78,6 +79,12 @@ def _add_fit_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("classes").add_argument
     add("--classes", metavar="K", type=_classes, default="auto", help="default: auto")
     add(
+        "--min-class-size",
+        metavar="SIZE",
+        type=_size,
+        help="a number of rows or, below 1, a share of the weight",
+    )
+    add(
         "--method",
         default="divisive",
         help="divisive (the default), ward, likelihood_ratio or another linkage",
@@ -96,6 +103,17 @@ def _count(text: str) -> int:
 
 def _classes(text: str) -> int | str:
     return text if text == "auto" else _count(text)
+
+
+def _size(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < (share := float(text)) < 1:
+            return share
+        if int(text) >= 1:
+            return int(text)
+    raise ArgumentTypeError(
+        f"must be a count like 50 or a share like 0.05, got {text!r}"
+    )
 
 
 def _sides(text: str) -> tuple[int, int]:

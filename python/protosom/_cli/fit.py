@@ -68,6 +68,7 @@ def _make_model(arguments: Namespace) -> SuperClasses:
     model = SuperClasses(
         n_classes=arguments.classes,
         method=arguments.method,
+        min_class_size=arguments.min_class_size,
         som=SOM(arguments.map) if arguments.map else None,
         transformation=arguments.transformation,
         random_state=arguments.seed,

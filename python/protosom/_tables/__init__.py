@@ -40,7 +40,7 @@ def read_table(
     decimal : {".", ","}, optional
         Found from the numbers.
     encoding : str, optional
-        Of text without a byte-order mark. Found between UTF-8 and Windows-1252.
+        Of text without a byte-order mark. UTF-8 by default.
     header : int, optional
         The row that holds the names, from 1; 0 if there is none.
     sheet : str, optional
@@ -71,6 +71,7 @@ def read_table(
         keep_text=False,
     )
     cells = read_cells(path, options)
-    categorical = [find_column(name, cells.names) for name in categorical]
-    converter = Converter(replace(options, categorical=categorical))
-    return converter.convert(cells, cells.names_in_use)
+    if categorical:
+        found = [find_column(name, cells.names) for name in categorical]
+        options = replace(options, categorical=found)
+    return Converter(options).convert(cells, cells.names_in_use)

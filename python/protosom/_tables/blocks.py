@@ -2,26 +2,28 @@
 
 import csv
 import io
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from protosom import _core
 from protosom._tables.cells import Cells, Row, column_of_text, empty_rows
 from protosom._tables.layout import note
 from protosom._tables.plain import Plain
 from protosom._tables.spellings import PADDING
+from protosom._tables.threads import map_ahead
 
-_BYTES_PER_THREAD = 1 << 19
+_ONE_BLOCK = 1 << 30
 
 
 def open_quote(row: int) -> ValueError:
     return ValueError(f'row {row} opens a quote (") that is never closed')
 
 
+@dataclass
 class BlockParser:
     """Gives regular blocks to pyarrow, and ragged ones to the slower `csv`.
 
@@ -29,90 +31,66 @@ class BlockParser:
     comes back as an empty row only if every quote was closed.
     """
 
-    def __init__(
-        self,
-        header: Row,
-        names: Row,
-        separator: str,
-        spaced: bool,
-        plain: Plain,
-        next_row: int,
-    ) -> None:
-        self.header = header
-        self.names = names
-        self.separator = separator
-        self.spaced = spaced
-        self.plain = plain
-        self.next_row = next_row
-        self.told_of_short_rows = False
+    header: Row
+    separator: str
+    spaced: bool
+    """Whether spaces before a cell are to be skipped, which pyarrow cannot do."""
+    plain: Plain
+    next_row: int
+    told_of_short_rows: bool = False
 
-    def parse(self, text: bytes, blocks: Iterator[bytes]) -> Iterator[Cells]:
-        """Yield the rows of `text`, then of each block, which is read meanwhile."""
-        while True:
-            if len(text) > _BYTES_PER_THREAD:
-                with ThreadPoolExecutor(1) as pool:
-                    parsed = pool.submit(self._parse_quickly, text)
-                    block, table = next(blocks, b""), parsed.result()
-            else:
-                block, table = next(blocks, b""), self._parse_quickly(text)
-            table, rest = self._parse_ragged(text) if table is None else (table, b"")
-            rows = np.arange(self.next_row, self.next_row + len(table))
-            self.next_row += len(table)
-            marks = self.plain.marks
-            yield Cells(table, self.names, rows, self.header, self.separator, marks)
-            if not block:
-                break
-            text = rest + block
+    def parse(self, blocks: Iterable[bytes]) -> Iterator[Cells]:
+        """Yield the rows of each block. The next blocks are parsed meanwhile."""
+        names, usual_marks, rest = self.plain.names, self.plain.marks, b""
+        for block, parsed in map_ahead(lambda b: (b, self._parse_regular(b)), blocks):
+            text, marks = rest + block, usual_marks
+            table, rest = self._parse_regular(text) if rest else parsed, b""
+            if table is None:
+                (table, rest), marks = self._parse_ragged(text), {}
+            rows = range(self.next_row, self.next_row + len(table))
+            self.next_row = rows.stop
+            yield Cells(table, names, rows, self.header, self.separator, marks)
         if rest:
             raise open_quote(self.next_row)
 
-    def _parse_quickly(self, text: bytes) -> Any:
+    def _parse_regular(self, text: bytes) -> Any:
         """Return the rows, with their plain columns as numbers if possible, or None."""
-        self.plain = self.plain.sparing_codes(text, self.separator)
-        for gaps in self.plain.gaps if self.plain.types else ():
-            table = self._parse_regular(text, gaps)
-            if table is None:
-                break
-            if gaps == [""] or not _looks_blank(table):
-                return table
-        self.plain = Plain()
-        return self._parse_regular(text, [""])
-
-    def _parse_regular(self, text: bytes, gaps: list[str]) -> Any:
-        """Return the rows, or None if pyarrow refuses them or a quote stays open."""
-        if self.spaced and _pads_cells(text, self.separator):
+        if self.spaced and _core.tables.pads_cells(text, self.separator):
             return None
+        for plain in self.plain.attempts(text, self.separator):
+            table = self._parse_as(plain, text)
+            if table is not None and not (plain.gaps and self._looks_blank(table)):
+                return table
+        return None
+
+    def _parse_as(self, plain: Plain, text: bytes) -> Any:
+        """Return the rows, or None if pyarrow refuses them or a quote stays open."""
         quoted = b'"' in text
-        data = text + b"\r\n" if quoted else text
-        # Equal shares, and few for a wide table: pyarrow pays for each column of each.
-        share = max(_BYTES_PER_THREAD, 2000 * len(self.names))
         try:
             table = pyarrow.csv.read_csv(
-                pa.py_buffer(data),
+                pa.BufferReader(text + b"\r\n" if quoted else text),
                 pyarrow.csv.ReadOptions(
-                    column_names=self.names,
-                    use_threads=len(data) > _BYTES_PER_THREAD,
-                    block_size=len(data) // max(round(len(data) / share), 1) + 1,
+                    column_names=plain.names, use_threads=False, block_size=_ONE_BLOCK
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.separator,
+                    quote_char=quoted and '"',
                     newlines_in_values=quoted,
                     ignore_empty_lines=False,
                 ),
-                pyarrow.csv.ConvertOptions(
-                    check_utf8=False,
-                    column_types=dict.fromkeys(self.names, pa.string())
-                    | self.plain.types,
-                    null_values=gaps,
-                    strings_can_be_null=True,
-                    decimal_point=self.plain.mark,
-                ),
+                plain.conversion,
             )
         except pa.ArrowInvalid:
             return None
         if not quoted:
             return table
         return None if table.column(-1)[-1].is_valid else table[:-1]
+
+    def _looks_blank(self, table: Any) -> bool:
+        """Tell whether gaps such as NA could pass for a margin, a note or no row."""
+        unnamed = (j for j, name in enumerate(self.header) if not name.strip())
+        is_margin = any(table.column(j).null_count == len(table) for j in unnamed)
+        return is_margin or empty_rows(table, len(self.header) > 1) is not None
 
     def _parse_ragged(self, text: bytes) -> tuple[Any, bytes]:
         """Return the whole rows, and the text of the one that is cut short."""
@@ -129,12 +107,12 @@ class BlockParser:
                     n_lines = reader.line_num
         except csv.Error:  # A cell has outgrown the module's limit.
             raise open_quote(self.next_row + len(rows)) from None
-        columns = zip(*rows, strict=True) if rows else [() for _ in self.names]
-        table = pa.table(list(map(column_of_text, columns)), names=self.names)
+        columns = zip(*rows, strict=True) if rows else [() for _ in self.header]
+        table = pa.table(list(map(column_of_text, columns)), names=self.plain.names)
         return table, "".join(lines[n_lines:-1]).encode()
 
     def _fit(self, row: Row, number: int) -> Row:
-        width = len(self.names)
+        width = len(self.header)
         if "".join(row[width:]).strip(PADDING):
             raise ValueError(
                 f"row {number} has {len(row)} cells, not {width}: quote any cell that "
@@ -148,18 +126,3 @@ class BlockParser:
                 "the last cells of such rows are taken as missing"
             )
         return row[:width] + [""] * (width - len(row))
-
-
-def _pads_cells(text: bytes, separator: str) -> bool:
-    """Tell whether a space starts any cell, which pyarrow would not skip."""
-    codes = np.frombuffer(text, np.uint8)
-    spaces = codes[1:] == ord(" ")
-    ends = f"{separator}\r\n".encode()
-    return text[:1] == b" " or any(((codes[:-1] == end) & spaces).any() for end in ends)
-
-
-def _looks_blank(table: Any) -> bool:
-    """Tell whether gaps such as NA could pass for an empty row, a note or a margin."""
-    columns = table.columns
-    gaps = [column.null_count for column in columns]
-    return len(table) in gaps or bool(empty_rows(columns[1:] or columns).any())

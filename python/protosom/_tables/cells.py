@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -68,7 +67,7 @@ class Cells:
     """A pyarrow table. An empty cell is null."""
     names: list[str]
     """The table's column names, which are distinct."""
-    rows: Indices
+    rows: range | Indices
     """Each row's number in the file, from 1, as a spreadsheet would show it."""
     header: Sequence[str]
     """The column names as they are written, blank or repeated ones included."""
@@ -85,10 +84,6 @@ class Cells:
     def __getitem__(self, part: slice) -> Self:
         return replace(self, table=self.table[part], rows=self.rows[part])
 
-    @cached_property
-    def columns(self) -> dict[str, Column]:
-        return dict(zip(self.names, self.table.columns, strict=True))
-
     @property
     def unnamed(self) -> set[str]:
         pairs = zip(self.names, self.header, strict=True)
@@ -102,7 +97,8 @@ class Cells:
         return [name for name in self.names if name not in margins]
 
     def where(self, kept: Mask) -> Self:
-        return replace(self, table=self.table.filter(kept), rows=self.rows[kept])
+        rows = _as_array(self.rows)[kept]
+        return replace(self, table=self.table.filter(kept), rows=rows)
 
     def as_rows(self) -> list[Row]:
         columns = (as_text(column).to_pylist() for column in self.table.columns)
@@ -116,34 +112,44 @@ def join(chunks: Sequence[Cells]) -> Cells:
         return first
     tables = [chunk.table for chunk in chunks]
     if any(table.schema != first.table.schema for table in tables):
-        tables = [_spell_like(chunk, tables[-1].schema) for chunk in chunks]
-    rows = np.concatenate([chunk.rows for chunk in chunks])
-    return replace(first, table=pa.concat_tables(tables), rows=rows)
+        kinds = zip(*(table.schema.types for table in tables), strict=True)
+        mixed = [j for j, kind in enumerate(kinds) if len(set(kind)) > 1]
+        tables = [_spell(chunk, mixed) for chunk in chunks]
+    table, parts = pa.concat_tables(tables), [chunk.rows for chunk in chunks]
+    if all(isinstance(part, range) for part in parts) and len(first):
+        rows = range(first.rows[0], first.rows[0] + len(table))
+        return replace(first, table=table, rows=rows)
+    return replace(first, table=table, rows=np.concatenate([*map(_as_array, parts)]))
 
 
-def _spell_like(cells: Cells, schema: Any) -> Any:
-    """Turn numbers back into text, in the columns that `schema` has as text."""
+def _as_array(rows: range | Indices) -> Indices:
+    return np.arange(rows.start, rows.stop) if isinstance(rows, range) else rows
+
+
+def _spell(cells: Cells, positions: Sequence[int]) -> Any:
+    """Turn the numbers of some columns back into text."""
     columns = cells.table.columns
-    for j, name in enumerate(cells.names):
-        if columns[j].type != schema.field(j).type:
-            columns[j] = as_text(columns[j])
-            if cells.marks.get(name) == ",":
-                columns[j] = pc.replace_substring(columns[j], ".", ",")
-    return pa.table(columns, schema=schema)
+    for j in positions:
+        if pa.types.is_floating(columns[j].type) and "," in cells.marks.values():
+            columns[j] = pc.replace_substring(as_text(columns[j]), ".", ",")
+        columns[j] = as_text(columns[j])
+    return pa.table(columns, names=cells.names)
 
 
-def empty_rows(columns: Sequence[Column]) -> Mask:
-    """Flag the rows that hold nothing but padding in these columns."""
-    empty = np.ones(len(columns[0]), dtype=np.bool_)
-    if any(not column.null_count and column.type != pa.string() for column in columns):
-        return ~empty
-    for column in columns:
-        if column.type == pa.string():
-            empty &= ~as_mask(pc.not_equal(pc.utf8_trim(column, PADDING), ""))
+def empty_rows(table: Any, start: int = 0) -> Mask | None:
+    """Flag the rows, if any, that hold nothing but padding from column `start` on."""
+    empty = None
+    for j in reversed(range(start, table.num_columns)):  # Text tends to come first.
+        column = table.column(j)
+        if pa.types.is_string(column.type):
+            blank = ~as_mask(pc.not_equal(pc.utf8_trim(column, PADDING), ""))
+        elif column.null_count:
+            blank = as_mask(column.is_null())
         else:
-            empty &= as_mask(column.is_null())
+            return None
+        empty = blank if empty is None else empty & blank
         if not empty.any():
-            break
+            return None
     return empty
 
 
@@ -158,6 +164,10 @@ def as_text(column: Column) -> Column:
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # Lists, or bytes.
         cells = [None if cell is None else str(cell) for cell in column.to_pylist()]
         return pa.array(cells, pa.string())
+
+
+def without_nulls(column: Column) -> Column:
+    return column.drop_null() if column.null_count else column
 
 
 def as_mask(flags: Column) -> Mask:

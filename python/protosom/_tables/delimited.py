@@ -7,49 +7,93 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import BinaryIO
 
+import webencodings
+
+from protosom import _core
 from protosom._tables.blocks import BlockParser, open_quote
-from protosom._tables.cells import Cells, Options, Row
-from protosom._tables.decoding import as_utf8
+from protosom._tables.cells import Cells, Options, Row, join
 from protosom._tables.layout import TOP_ROWS, find_layout, name_columns, plain_layout
-from protosom._tables.plain import may_hold_codes, plain_numbers
+from protosom._tables.plain import Plain, survey
 from protosom._tables.spellings import PADDING, is_number, is_word
 
+BLOCK_BYTES = 1 << 19
+_BYTES_PER_COLUMN = 2500  # At least, since pyarrow pays for each column of each block.
+_BLOCKS_PER_CHUNK = 8
 # On a tie the earlier one wins, since commas and spaces also occur within cells.
 _SEPARATORS = "\t;|,"
-_FEW_ROWS = 12  # Enough for a plain table, and far quicker for a wide one.
+_FEW_LINES = 8
 
 
 def read_delimited(file: BinaryIO, options: Options) -> Iterator[Cells]:
     """Yield the rows under the header, empty ones included."""
-    blocks = _whole_lines(as_utf8(file, options.encoding))
+    blocks = _whole_lines(_as_utf8(file, options.encoding or "utf-8"))
+    text = next(blocks, b"")
+    if b"\0" in text[:4]:
+        raise ValueError("the file is not a table, or is UTF-16: if so, set `encoding`")
+    parser, body = _start_plainly(text, options) or _start(text, blocks, options)
+    least = _BYTES_PER_COLUMN * len(parser.header)
+    parts = parser.parse(_at_least(least, chain([body], blocks)))
+    while chunk := list(islice(parts, _BLOCKS_PER_CHUNK)):
+        yield join(chunk)
+
+
+def _start_plainly(text: bytes, options: Options) -> tuple[BlockParser, bytes] | None:
+    """Tell the usual file, names over even rows, from a few lines and a survey."""
+    lines = _first_lines(text, _FEW_LINES)
+    if len(lines) < _FEW_LINES:
+        return None
+    separator = options.separator or _find_separator(lines)
+    rows, _ = _top_rows([*lines[:2], lines[-1]], separator, spaced=False, count=3)
+    if not plain_layout(rows, options) or len(rows[0]) == 1:
+        return None
+    body = text[len(lines[0].encode()) :]
+    top = survey(body, separator, len(rows[0]), TOP_ROWS, options.missing)
+    if not top.spellings or not top.row_per_line:
+        return None
+    spaced = separator == " "
+    if (spaced or b'"' in text) and _core.tables.pads_cells(text, separator):
+        return None
+    plain = Plain.from_top(name_columns(rows[0]), top, options)
+    return BlockParser(rows[0], separator, spaced, plain, next_row=2), body
+
+
+def _start(
+    text: bytes, blocks: Iterator[bytes], options: Options
+) -> tuple[BlockParser, bytes]:
+    """Search the first rows. Return the parser, and what was read under the header."""
     n_top = TOP_ROWS + (options.header or 0)
-    text, lines = b"", []
-    for block in blocks:
-        text += block
+    while True:
         # A quoted cell may take several lines.
         lines = _first_lines(text, 10 * n_top if b'"' in text else n_top)
-        if len(lines) >= n_top:
+        if len(lines) >= n_top or not (block := next(blocks, b"")):
             break
-    if "\0" in "".join(lines[:4])[:4]:
-        raise ValueError("the file is not a table, or is UTF-16: if so, set `encoding`")
+        text += block
     separator = options.separator or _find_separator(lines[:n_top])
     spaced = separator == " " or f'{separator} "' in "".join(lines)
-    top, ends = _top_rows(lines, separator, spaced, _FEW_ROWS)
-    is_even = len({line.count(separator) for line in lines[:n_top]}) == 1
-    layout = plain_layout(top, options) if is_even else None
-    if layout is None or may_hold_codes(top[1:], options):
-        top, ends = _top_rows(lines, separator, spaced, n_top)
-        layout = find_layout(top, options)
+    rows, ends = _top_rows(lines, separator, spaced, n_top)
+    layout = find_layout(rows, options)
+    header = _fit_header(layout.header, rows[layout.start :])
+    body = text[len("".join(lines[: ends[layout.start]]).encode()) :]
+    top = survey(body, separator, len(header), TOP_ROWS, options.missing)
+    plain = Plain.from_top(name_columns(header), top, options)
+    return BlockParser(header, separator, spaced, plain, layout.start + 1), body
 
-    header = _fit_header(layout.header, top[layout.start :])
-    names = name_columns(header)
-    plain = plain_numbers(names, top[layout.start :], options)
-    parser = BlockParser(header, names, separator, spaced, plain, layout.start + 1)
-    text = text[len("".join(lines[: ends[layout.start]]).encode()) :]
-    yield from parser.parse(text, blocks)
+
+def _as_utf8(file: BinaryIO, encoding: str) -> Iterator[bytes]:
+    """Yield the file's text for pyarrow. A byte-order mark overrides `encoding`."""
+    pieces = iter(partial(file.read, BLOCK_BYTES), b"")
+    try:
+        text, _ = webencodings.iter_decode(pieces, encoding, errors="strict")
+        yield from map(str.encode, text)
+    except UnicodeDecodeError as error:
+        near = error.object[max(error.start - 10, 0) : error.end + 10]
+        raise ValueError(
+            f"the file is not a table, or its text is not {encoding} (near {near!r}): "
+            "if so, set `encoding`, to cp1252 for Excel's plain Western CSV"
+        ) from None
 
 
 def _top_rows(
@@ -79,6 +123,17 @@ def _whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
         yield rest + b"\n"
 
 
+def _at_least(size: int, blocks: Iterable[bytes]) -> Iterator[bytes]:
+    held: list[bytes] = []
+    for block in blocks:
+        held.append(block)
+        if sum(map(len, held)) >= size:
+            yield b"".join(held)
+            held = []
+    if held:
+        yield b"".join(held)
+
+
 def _first_lines(text: bytes, count: int) -> list[str]:
     file = io.TextIOWrapper(io.BytesIO(text), "utf-8", newline="")
     return list(islice(file, count))
@@ -87,9 +142,8 @@ def _first_lines(text: bytes, count: int) -> list[str]:
 def _find_separator(lines: Sequence[str]) -> str:
     """Return the character that cuts most lines, into equally many cells."""
     lines = [line for line in lines if line.strip(PADDING)]
-    one_name = not set(_SEPARATORS) & set("".join(lines[:1]))
-    if one_name and not any(map(is_word, lines[1:])):
-        return ";"  # One column of numbers, perhaps with decimal commas.
+    if _is_one_column(lines):
+        return ";"  # Any that the numbers lack: they may have decimal commas.
     if hint := re.fullmatch(r'"?sep=([ -~\t])"?\s*', lines[0]):
         return hint[1]
 
@@ -101,6 +155,17 @@ def _find_separator(lines: Sequence[str]) -> str:
     if has_numbers and evenness(best) < 0.5 and evenness(" ") > 0.8:
         return " "
     return best
+
+
+def _is_one_column(lines: Sequence[str]) -> bool:
+    """Tell a name over numbers, and perhaps a stray word or a note, from a title."""
+    if set(_SEPARATORS) & set("".join(lines[:1])):
+        return False
+    words = list(filter(is_word, lines[1:]))
+    return 3 * len(words) < max(len(lines), 1) and not any(
+        set(_SEPARATORS) & set(line) or all(map(is_number, line.split()))
+        for line in words
+    )
 
 
 def _evenness(lines: Sequence[str], separator: str, quoted: bool) -> float:

@@ -54,10 +54,9 @@ def _read(path: Source, options: Options) -> Iterator[Cells]:
     with ExitStack() as stack:
         file: Any = sys.stdin.buffer
         if path != "-":
-            file = stack.enter_context(Path(path).open("rb"))
-        on_disk = path != "-" and Path(path).is_file()
-        if file.peek(2).startswith(_GZIP):
-            file, on_disk = stack.enter_context(gzip.GzipFile(fileobj=file)), False
+            file = stack.enter_context(open(path, "rb"))  # noqa: PTH123
+        if zipped := file.peek(2).startswith(_GZIP):
+            file = stack.enter_context(gzip.GzipFile(fileobj=file))
         start = file.peek(len(_NUMPY))
         if not start.startswith((*_WORKBOOKS, _PARQUET, _NUMPY)):
             yield from data_rows(read_delimited(file, options))
@@ -65,6 +64,7 @@ def _read(path: Source, options: Options) -> Iterator[Cells]:
             yield from data_rows(read_workbook(io.BytesIO(file.read()), options))
         else:
             read = _read_parquet if start.startswith(_PARQUET) else _read_array
+            on_disk = path != "-" and not zipped and Path(path).is_file()
             yield from read(Path(path) if on_disk else io.BytesIO(file.read()))
 
 
@@ -114,4 +114,5 @@ def _chunk_rows(header: Sequence[str]) -> int:
 def _typed_cells(columns: Sequence[Column], header: Sequence[str], done: int) -> Cells:
     names = name_columns(header)
     table = pa.table(list(columns), names=names)
-    return Cells(table, names, np.arange(len(table)) + done + 1, header, typed=True)
+    rows = range(done + 1, done + 1 + len(table))
+    return Cells(table, names, rows, header, typed=True)

@@ -203,8 +203,8 @@ def data_rows(chunks: Iterable[Cells]) -> Iterator[Cells]:
 
 
 def _without_empty_rows(cells: Cells) -> Cells:
-    empty = empty_rows(cells.table.columns)
-    return cells.where(~empty) if empty.any() else cells
+    empty = empty_rows(cells.table)
+    return cells if empty is None else cells.where(~empty)
 
 
 def _ends_with_data(cells: Cells) -> bool:

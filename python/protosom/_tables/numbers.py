@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from protosom._tables.cells import Column, as_mask
+from protosom._tables.cells import Column, as_mask, without_nulls
 from protosom._tables.spellings import (
     CODE,
     EITHER_WAY,
@@ -26,7 +26,6 @@ from protosom._types import Mask
 _PROBE = 200
 _MOST_RANGES = 12
 _ORDINALS = ("st", "nd", "rd", "th", "er", "e")  # "3rd" names a category.
-_CODE = re.compile(CODE, re.ASCII)
 _RANGE = re.compile(r"[<>≤≥]=? ?\d+|\d+(\+|[-– ].+)")
 
 
@@ -122,16 +121,25 @@ def _parse(text: Column, valid: Mask, mark: str) -> Column:
     return text.cast(pa.float64())
 
 
-def may_hold_numbers(text: Column) -> bool:
-    """Rule out most columns of words and codes, from a few of their cells."""
-    filled = text.drop_null() if text.null_count else text
+def may_hold_numbers(text: Column, missing: Collection[str]) -> bool:
+    """Rule out most columns of words, from a few of their cells, and all of codes."""
+    filled = without_nulls(text)
     if len(filled) > _PROBE:
         filled = filled.take(np.arange(0, len(filled), len(filled) // _PROBE + 1))
     trimmed = (cell.strip(PADDING) for cell in filled.unique().to_pylist())
     cells = [cell for cell in trimmed if cell.lower() not in GAPS_IN_NUMBERS]
-    if any(map(_CODE.match, cells)):  # A stray among codes must not cost them a zero.
-        return sum(map(str.isdigit, cells)) < 0.9 * len(cells)
-    return not cells or any(map(is_number, cells))
+    if cells and not any(map(is_number, cells)):
+        return False
+    few_digits = 2 * sum(map(str.isdigit, cells)) < len(cells)
+    return few_digits or not _holds_codes(text, missing)
+
+
+def _holds_codes(text: Column, missing: Collection[str]) -> bool:
+    """Tell whether any cell is a code. A stray word must not cost codes their zeros."""
+    levels = _without_gaps(text.unique(), missing).drop_null()
+    if not pc.any(pc.match_substring_regex(levels, CODE)).as_py():
+        return False
+    return bool(as_mask(pc.utf8_is_digit(levels)).mean() >= 0.9)
 
 
 def holds_numbers(text: Column, reading: Reading) -> bool:

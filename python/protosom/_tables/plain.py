@@ -1,107 +1,107 @@
 """Which columns of a text file pyarrow can read straight as numbers.
 
 That skips their text, which would take as much time and memory again. The choice is
-made from the first rows, and is only a bet: if a later cell is no plain number,
-pyarrow refuses it and the text is read after all. But it would take 007 for 7 and
-0x1F for 31, so each block is searched for such codes first.
+made from the first rows, and is only a bet: if a later cell is no plain number, pyarrow
+refuses its block, whose survey then tells which columns to leave as text. But pyarrow
+would take 007 for 7 and 0x1F for 31, so each block is searched for such codes first.
 """
 
-import re
-from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import filterfalse
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
-import numpy as np
 import pyarrow as pa
+import pyarrow.csv
 
+from protosom import _core
 from protosom._tables.cells import Options, Row
 from protosom._tables.columns import find_columns
-from protosom._tables.spellings import GAPS_IN_TEXT, PLAIN
+from protosom._tables.spellings import GAPS_IN_TEXT
 
-_WHOLE = ""
-# These search a column's cells, each between two line ends.
-_CHARACTERS = re.compile(r"[-+.,0-9eE\n]*")
-_CODE = re.compile(r"\n(?:0\d\d|\d{16})")
-_SHOWS_MARK = re.compile(r"\n(?!-?[1-9]\d{0,2}[.,]\d{3}\n)-?\d+([.,])\d")
+Survey = _core.tables.Survey
+
+_WHOLE, _DECIMAL = _core.tables.WHOLE, _core.tables.DECIMAL
+_ANY_REAL = _WHOLE | _core.tables.REAL | _DECIMAL
+_REALS = {".": _ANY_REAL | _core.tables.POINT, ",": _ANY_REAL | _core.tables.COMMA}
+_TEXT = 0
+
+
+def survey(
+    text: bytes, separator: str, width: int, most_rows: int, missing: Sequence[str]
+) -> Survey:
+    gaps = [*GAPS_IN_TEXT, *missing]
+    return _core.tables.survey(text, separator, width, most_rows, gaps)
 
 
 @dataclass(frozen=True)
 class Plain:
-    types: dict[str, Any] = field(default_factory=dict)
-    """By name: float64 if the column shows its decimal mark, else int64."""
+    names: Row
+    allowed: Sequence[int]
+    """For each column, the spellings that its type takes; none if it is text."""
     mark: str = "."
-    gaps: Sequence[list[str]] = ()
-    """The lists of cells to take for gaps, in the order to try them."""
+    gaps: Sequence[str] = ()
+    """The words to take for gaps. Each costs pyarrow work for every column."""
+    has_digits: bool = False
+    """Whether a column of numbers has shown digits alone, so that 007 may come."""
+
+    @classmethod
+    def as_text(cls, names: Row) -> Self:
+        return cls(names, [_TEXT] * len(names))
+
+    @classmethod
+    def from_top(cls, names: Row, top: Survey, options: Options) -> Self:
+        """Bet on the columns that are whole, or that show the usual decimal mark."""
+        seen = top.spellings
+        if options.keep_text or not seen:
+            return cls.as_text(names)
+        for name in find_columns(options.categorical, names):
+            seen[names.index(name)] = _TEXT
+        mark = options.decimal or max(
+            _REALS, key=lambda m: seen.count(_REALS[m]) + seen.count(_REALS[m] - _WHOLE)
+        )
+        real = _REALS[mark]
+        kinds = {_WHOLE: _WHOLE, real: real, real - _WHOLE: real}
+        allowed = [kinds.get(spellings, _TEXT) for spellings in seen]
+        gaps = [*top.gaps, *options.missing]
+        return cls(names, allowed, mark, gaps, _WHOLE in seen or real in seen)
+
+    def attempts(self, text: bytes, separator: str) -> Iterator[Self]:
+        """Yield the ways to read a block, the quickest first."""
+        if any(self.allowed):
+            if not (self.has_digits and _core.tables.may_hold_codes(text, separator)):
+                yield self
+            if found := self._narrowed(text, separator):
+                yield found
+        yield self.as_text(self.names)
+
+    def _narrowed(self, text: bytes, separator: str) -> Self | None:
+        """Leave as text each column that has a cell here that its type would spoil."""
+        found = survey(text, separator, len(self.names), len(text), self.gaps)
+        if not (seen := found.spellings):
+            return None
+        pairs = zip(self.allowed, seen, strict=True)
+        allowed = [_TEXT if spellings & ~kind else kind for kind, spellings in pairs]
+        return type(self)(self.names, allowed, self.mark, [*{*self.gaps, *found.gaps}])
 
     @property
     def marks(self) -> dict[str, str]:
-        real = pa.float64()
-        return {name: self.mark for name, kind in self.types.items() if kind is real}
+        pairs = zip(self.names, self.allowed, strict=True)
+        return {name: self.mark for name, kind in pairs if kind & _DECIMAL}
 
-    def sparing_codes(self, text: bytes, separator: str) -> Self:
-        """Leave whole numbers as text, if a cell here starts like 007 or 0x."""
-        reals = {name: self.types[name] for name in self.marks}
-        if len(reals) < len(self.types) and _has_codes(text, separator):
-            return replace(self, types=reals)
-        return self
-
-
-def plain_numbers(names: Row, body: Sequence[Row], options: Options) -> Plain:
-    if options.keep_text:
-        return Plain()
-    gaps = GAPS_IN_TEXT.union(options.missing)
-    categorical = find_columns(options.categorical, names)
-    whole_rows = [row for row in body if len(row) == len(names)]
-    marks = {
-        name: mark
-        for name, cells in zip(names, zip(*whole_rows, strict=True), strict=False)
-        if name not in categorical and (mark := _mark(cells, gaps)) is not None
-    }
-    counts = Counter(marks.values())
-    usual = options.decimal or max(".,", key=counts.__getitem__)
-    kinds = {_WHOLE: pa.int64(), usual: pa.float64()}
-    types = {name: kinds[mark] for name, mark in marks.items() if mark in kinds}
-    # A word in `missing` may look like a number, so it is never left to pyarrow.
-    tries = [list(gaps)] if options.missing else [list(gaps), [""]]
-    return Plain(types, usual, tries)
-
-
-def may_hold_codes(body: Sequence[Row], options: Options) -> bool:
-    """Tell whether a column has only digits so far, so that 007 may yet come."""
-    gaps = GAPS_IN_TEXT.union(options.missing)
-    return any(
-        all(cell.isdigit() or cell in gaps for cell in cells)
-        for cells in zip(*body, strict=False)
-    )
-
-
-def _has_codes(text: bytes, separator: str) -> bool:
-    chars = np.frombuffer(b"\n" + text, np.uint8)
-    digits = chars - np.uint8(ord("0")) < 10
-    # Line ends, tabs, spaces and quotes all sort before "#".
-    found = (chars[:-3] < ord("#")) | (chars[:-3] == ord(separator))
-    found &= chars[1:-2] == ord("0")
-    found &= (digits[2:-1] & digits[3:]) | (chars[2:-1] | 32 == ord("x"))
-    return bool(found.any())
-
-
-def _mark(cells: Sequence[str], gaps: Collection[str]) -> str | None:
-    """Return the decimal mark of a column of plain numbers, or `_WHOLE`."""
-    first = next(filterfalse(gaps.__contains__, cells), "")
-    if not PLAIN.fullmatch(first):
-        return None
-    text = "\n".join(["", *cells, ""])
-    if not _CHARACTERS.fullmatch(text):
-        text = "\n".join(["", *filterfalse(gaps.__contains__, cells), ""])
-        if not _CHARACTERS.fullmatch(text):
-            return None
-    if "-\n" in text or ("." in text and "," in text):
-        return None
-    if any(map(str.isdigit, [first, *cells[-2:]])) and _CODE.search(text):
-        return None
-    if "." in text or "," in text:
-        shown = _SHOWS_MARK.search(text)
-        return shown[1] if shown else None
-    return None if any(sign in text for sign in "eE+") else _WHOLE
+    @cached_property
+    def conversion(self) -> Any:
+        types = {
+            _TEXT: pa.string(),
+            _WHOLE: pa.int64(),
+            _REALS[self.mark]: pa.float64(),
+        }
+        return pyarrow.csv.ConvertOptions(
+            check_utf8=False,
+            column_types=list(
+                zip(self.names, map(types.get, self.allowed), strict=True)
+            ),
+            null_values=["", *self.gaps],
+            strings_can_be_null=True,
+            decimal_point=self.mark,
+        )

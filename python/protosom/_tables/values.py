@@ -1,9 +1,9 @@
 """From cells to a frame of numbers, truth values and text."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import compress, starmap
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from protosom._tables.cells import Cells, Column, Options, as_mask, as_text
+from protosom._tables.cells import (
+    Cells,
+    Column,
+    Options,
+    as_mask,
+    as_text,
+    without_nulls,
+)
+from protosom._tables.frames import TEXT, Block, as_block, as_frame, as_matrix
 from protosom._tables.numbers import (
     Reading,
     holds_numbers,
@@ -19,9 +27,11 @@ from protosom._tables.numbers import (
     read_numbers,
 )
 from protosom._tables.spellings import GAPS_IN_TEXT, PADDING, tidy
+from protosom._tables.threads import map_ahead
 
 _LONG = 20_000  # Rows from which a column costs more than the calls that handle it.
 _MANY_LEVELS = 500
+_REAL, _WHOLE = pa.float64().id, pa.int64().id
 _TRUTHS = {
     **dict.fromkeys(["true", "wahr", "vrai"], True),
     **dict.fromkeys(["false", "falsch", "faux"], False),
@@ -50,7 +60,11 @@ class Converter:
 
     def convert(self, cells: Cells, names: Sequence[str]) -> pd.DataFrame:
         """Return the columns `names`."""
-        others = [name for name in names if not _is_quantity(cells.columns[name].type)]
+        kinds = dict(zip(cells.names, cells.table.schema.types, strict=True))
+        blocks = list(self._matrices(cells, names, kinds))
+        taken = {name for part, _ in blocks for name in part}
+        left = [name for name in names if name not in taken]
+        others = [name for name in left if not _is_quantity(kinds[name])]
         readings = _for_each(self._read, cells, others)
         for name, by_mark in readings.items():
             if len(by_mark) == 1 and name not in cells.marks:
@@ -58,18 +72,36 @@ class Converter:
         columns = _for_each(
             lambda cells, name: self._column(cells, name, readings.pop(name, {})),
             cells,
-            names,
+            left,
         )
-        return _frame(columns, len(cells))
+        blocks += starmap(as_block, columns.items())
+        return as_frame(blocks, names, len(cells))
+
+    def _matrices(
+        self, cells: Cells, names: Sequence[str], kinds: Mapping[str, Any]
+    ) -> Iterator[Block]:
+        """Yield the columns that need no more than copying, a type at a time."""
+        if self.missing_numbers:
+            return
+        free = [name for name in names if name not in self.levels]
+        reals = [name for name in free if kinds[name].id == _REAL]
+        wholes = [name for name in free if kinds[name].id == _WHOLE]
+        wholes = [name for name in wholes if not cells.table[name].null_count]
+        for part in filter(None, [reals, wholes]):
+            is_all = part == cells.names
+            matrix = as_matrix(cells.table if is_all else cells.table.select(part))
+            yield from [(part, matrix)] if cells.typed else _split_whole(part, matrix)
 
     def _read(self, cells: Cells, name: str) -> dict[str, Reading]:
         """Return the column's readings as numbers; none if it holds other things."""
-        text, required = cells.columns[name], name in self.numeric
+        text, required = cells.table[name], name in self.numeric
         if cells.typed:
             if not required:
                 return {}
             text = as_text(text)
-        if not required and (name in self.levels or not may_hold_numbers(text)):
+        if not required and (
+            name in self.levels or not may_hold_numbers(text, self.options.missing)
+        ):
             return {}
         if required and _starts_with_truth(text):
             return {}
@@ -79,7 +111,7 @@ class Converter:
         return by_mark if required or holds_numbers(text, first) else {}
 
     def _column(self, cells: Cells, name: str, by_mark: dict[str, Reading]) -> Any:
-        column = cells.columns[name]
+        column = cells.table[name]
         if by_mark:
             reading = self._choose(cells, name, by_mark)
             _refuse_strays(cells, name, reading, name in self.numeric)
@@ -108,7 +140,7 @@ class Converter:
         if len(shown) == 1:
             return by_mark[shown.pop()]
         at = int(differ.argmax())
-        cell = cells.columns[name][at].as_py()
+        cell = cells.table[name][at].as_py()
         commas_likely = cells.separator == ";" and len(cells.names) > 1
         if "." in cell and not commas_likely and not shown:
             return by_mark["."]
@@ -125,19 +157,19 @@ class Converter:
         values = column.to_numpy(zero_copy_only=False)
         if self.missing_numbers:
             values = np.where(np.isin(values, self.missing_numbers), np.nan, values)
-        if not keep_type and values.dtype.kind == "f" and _are_whole(values):
+        if not keep_type and values.dtype.kind == "f" and _is_whole(values):
             return values.astype(np.int64)
         return values if values.flags.writeable else values.copy()
 
     def _as_categories(self, text: Column, known: Sequence[str] | None) -> Any:
         """Return tidy text; or, if nothing is `known` of it, perhaps truth values."""
-        levels = pc.unique(text).drop_null()
+        levels = without_nulls(text.unique())
         meanings: dict[str, str | None] = dict.fromkeys(GAPS_IN_TEXT)
         meanings |= dict.fromkeys(self.options.missing)
         meanings |= {tidy(level): level for level in known or ()}
         meanings |= {level: level for level in known or ()}
         if len(levels) > _MANY_LEVELS and _are_tidy(levels, meanings):
-            return text.to_pandas()
+            return pd.array(text, TEXT, copy=False)
         written = levels.to_pylist()
         words = (cell if cell in meanings else tidy(cell) for cell in written)
         labels: list[Any] = [meanings.get(word, word) for word in words]
@@ -147,25 +179,15 @@ class Converter:
             return column.astype("boolean") if column.hasnans else column
         if labels != written:
             text = pa.array(labels, pa.string()).take(pc.index_in(text, levels))
-        return text.to_pandas()
+        return pd.array(text, TEXT, copy=False)
 
 
 def _for_each(
     work: Callable[[Cells, str], Any], cells: Cells, names: Sequence[str]
 ) -> dict[str, Any]:
     """Work on each column, with threads if the columns are long enough to gain."""
-    if len(cells) < _LONG:
-        return {name: work(cells, name) for name in names}
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        return dict(zip(names, pool.map(partial(work, cells), names), strict=True))
-
-
-def _frame(columns: Mapping[str, Any], n_rows: int) -> pd.DataFrame:
-    arrays = list(columns.values())
-    alike = all(type(a) is np.ndarray and a.dtype == arrays[0].dtype for a in arrays)
-    if arrays and alike and n_rows < _LONG:  # Cheaper than pandas' work per column.
-        return pd.DataFrame(np.array(arrays).T, columns=list(columns), copy=False)
-    return pd.DataFrame(columns, pd.RangeIndex(n_rows), copy=False)
+    apply = map if len(cells) < _LONG else map_ahead
+    return dict(zip(names, apply(partial(work, cells), names), strict=True))
 
 
 def _are_tidy(levels: Column, special: Collection[str]) -> bool:
@@ -192,10 +214,26 @@ def _is_quantity(kind: Any) -> bool:
     )
 
 
-def _are_whole(values: Any) -> bool:
+def _is_whole(values: Any) -> bool:
     if not all(map(float.is_integer, values[:10].tolist())):
         return False
     return bool(np.all((values == np.rint(values)) & (np.abs(values) < 2**53)))
+
+
+def _split_whole(names: Sequence[str], matrix: Any) -> list[Block]:
+    """Make integers of the rows of floats whose every value is whole."""
+    if matrix.dtype.kind != "f":
+        return [(names, matrix)]
+    firsts = enumerate(matrix[:, 0].tolist())
+    whole = [first.is_integer() and _is_whole(matrix[j]) for j, first in firsts]
+    if not any(whole):
+        return [(names, matrix)]
+    parts = (whole, np.int64), ([not flag for flag in whole], np.float64)
+    return [
+        (list(compress(names, kept)), matrix[kept].astype(kind, copy=False))
+        for kept, kind in parts
+        if any(kept)
+    ]
 
 
 def _numbers_among(words: Sequence[str]) -> list[float]:
@@ -210,7 +248,7 @@ def _refuse_strays(cells: Cells, name: str, reading: Reading, required: bool) ->
     strays = np.flatnonzero(reading.strays)
     if not len(strays):
         return
-    cell = cells.columns[name][int(strays[0])].as_py()
+    cell = cells.table[name][int(strays[0])].as_py()
     more = f", like {len(strays) - 1} more below it" if len(strays) > 1 else ""
     fix = "correct it or list it in `missing`"
     if not required:

@@ -4,7 +4,6 @@ import datetime
 from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO
 
-import numpy as np
 import pyarrow as pa
 from python_calamine import (
     CalamineError,
@@ -42,7 +41,7 @@ def read_workbook(file: BinaryIO, options: Options) -> Iterator[Cells]:
         # `_spell` writes a point, whatever the numbers that were typed as text have.
         if not any(isinstance(cell, str) and is_number(cell) for cell in set(cells)):
             marks[name] = "."
-    row_numbers = np.arange(layout.start, len(rows)) + 1
+    row_numbers = range(layout.start + 1, len(rows) + 1)
     yield Cells(pa.table(columns, names=names), names, row_numbers, header, marks=marks)
 
 
