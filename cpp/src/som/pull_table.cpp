@@ -8,26 +8,39 @@ PullTable::PullTable(const Grid& grid, Neighborhood neighborhood, Index padding)
     : grid_(grid),
       neighborhood_(neighborhood),
       size_(2 * grid.size() + padding),
-      pulls_((grid.hexagonal() ? 4 : 2) * size_) {}
+      pulls_((grid.hexagonal() ? 4 : 2) * size_),
+      across_(2 * grid.cols()) {}
 
 void PullTable::fill(double sigma) {
-  const Index rows = grid_.rows();
-  const Index cols = grid_.cols();
   const bool factorises = neighborhood_ == Neighborhood::gaussian;
-  std::vector<double> across(2 * cols);  // By half units: a factor, or else a squared distance.
-  for (Index h = 0; h < 2 * cols; ++h)
-    across[h] =
-        factorises ? pull(neighborhood_, grid_.squared_across(h), sigma) : grid_.squared_across(h);
+  for (Index h = 0; h < 2 * grid_.cols(); h += grid_.hexagonal() ? 1 : 2) {
+    const double squared = grid_.squared_across(h);
+    across_[h] = factorises ? pull(neighborhood_, squared, sigma) : squared;
+  }
+  for (Index r = 0; r < grid_.rows(); ++r) {
+    const double down = grid_.squared_down(r);
+    if (factorises) {
+      fill_rows(r, [factor = pull(neighborhood_, down, sigma)](double part) {
+        return factor * part < kFaintestPull ? 0 : factor * part;
+      });
+    } else {
+      fill_rows(r, [&](double part) { return pull(neighborhood_, down + part, sigma); });
+    }
+  }
+}
 
+// The rows that lie `r` above and below the winner are alike, and each is symmetric.
+template <class PullAt>
+void PullTable::fill_rows(Index r, PullAt pull_at) {
+  const Index cols = grid_.cols();
   for (Index shift = 0; shift < (grid_.hexagonal() ? 2 : 1); ++shift) {
-    for (Index r = 1 - rows; r < rows; ++r) {
-      const double down = grid_.squared_down(r);
-      const double factor = pull(neighborhood_, down, sigma);
-      const Index offset = grid_.row_shift(std::abs(r + shift)) - shift;
-      for (Index c = 1 - cols; c < cols; ++c) {
-        const double part = across[std::abs(2 * c + offset)];
-        const double value = factorises ? factor * part : pull(neighborhood_, down + part, sigma);
-        pulls_[middle(shift, c >= 0) + r * cols + c] = value < kFaintestPull ? 0 : value;
+    const Index offset = grid_.row_shift(r + shift) - shift;
+    for (Index c = 0; c < cols; ++c) {
+      const double right = pull_at(across_[std::abs(2 * c + offset)]);
+      const double left = offset == 0 ? right : pull_at(across_[std::abs(2 * c - offset)]);
+      for (const Index row : {r * cols, -r * cols}) {
+        pulls_[middle(shift, true) + row + c] = right;
+        pulls_[middle(shift, false) + row - c] = left;
       }
     }
   }

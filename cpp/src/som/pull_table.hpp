@@ -31,6 +31,8 @@ class alignas(64) PullTable {
   }
 
  private:
+  template <class PullAt>
+  void fill_rows(Index r, PullAt pull_at);
   [[nodiscard]] Index middle(Index shift, bool right) const {
     return (2 * shift + (right ? 1 : 0)) * size_ + grid_.size();
   }
@@ -39,6 +41,7 @@ class alignas(64) PullTable {
   Neighborhood neighborhood_;
   Index size_;
   std::vector<double> pulls_;
+  std::vector<double> across_;  ///< By half units: a factor, or else a squared distance.
 };
 
 }  // namespace protosom
