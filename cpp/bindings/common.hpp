@@ -4,6 +4,7 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <algorithm>
 #include <chrono>
 #include <initializer_list>
 #include <memory>
@@ -78,11 +79,11 @@ template <class Enum>
 Enum choose(const char* parameter, const py::handle& name,
             std::initializer_list<std::string_view> names) {
   const std::string text = py::isinstance<py::str>(name) ? name.cast<std::string>() : "";
+  const auto* found = std::find(names.begin(), names.end(), text);
+  if (found != names.end()) return static_cast<Enum>(found - names.begin());
   std::string listed;
-  for (const auto* known = names.begin(); known != names.end(); ++known) {
-    if (*known == text) return static_cast<Enum>(known - names.begin());
-    listed.append(listed.empty() ? "'" : ", '").append(*known).append("'");
-  }
+  for (const std::string_view known : names)
+    listed.append(listed.empty() ? "'" : ", '").append(known).append("'");
   refuse(parameter, " must be one of ", listed, ", got ", py::repr(name).cast<std::string>());
 }
 

@@ -16,12 +16,14 @@ from protosom._types import Doubles, RandomState
 MOST_THREADS = 1024
 # Between these, a weight times a squared value neither overflows nor vanishes.
 LARGEST_WEIGHT_RANGE = (1e-100, 1e20)
+# The built-in types come first, since an abstract one is slow to test.
+_INTEGERS, _NUMBERS = (int, Integral), (float, int, Real)
 
 
 def check_integer(
     name: str, value: object, least: int = 1, most: int = 2**31 - 1
 ) -> int:
-    if not isinstance(value, Integral) or isinstance(value, bool):
+    if not isinstance(value, _INTEGERS) or isinstance(value, bool):
         raise TypeError(f"{name} must be an integer, got {value!r}")
     if int(value) < least:
         raise ValueError(f"{name} must be at least {least}, got {value}")
@@ -39,7 +41,7 @@ def check_number(
     strict: bool = False,
 ) -> float:
     """Return a finite number in [least, most], or strictly between them."""
-    if not isinstance(value, Real) or isinstance(value, bool):
+    if not isinstance(value, _NUMBERS) or isinstance(value, bool):
         raise TypeError(f"{name} must be a number, got {value!r}")
     try:
         number = float(value)

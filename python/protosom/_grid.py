@@ -60,7 +60,9 @@ class Grid:
 
 
 def check_sides(shape: Any) -> tuple[int, int]:
-    if np.shape(shape) != (2,):
+    if np.asarray(shape).shape != (2,):
         raise ValueError(f"shape must be (rows, cols), got {shape!r}")
-    rows, cols = (check_integer("a side of shape", side) for side in shape)
-    return rows, cols
+    rows, cols = shape
+    return check_integer("a side of shape", rows), check_integer(
+        "a side of shape", cols
+    )

@@ -213,9 +213,9 @@ class SOM(GatheredWhenPickled, PrototypesMixin, NotebookMixin):
         self.labels_ = trained["labels"]
         self.history_ = trained["history"]
         # Should `partial_fit` follow, the units' means stand for their rows.
-        used = trained["weights"] > 0
+        (used,) = trained["weights"].nonzero()
         self._cells: Cells = (
-            trained["means"][used].astype(dtype),
+            trained["means"].take(used, axis=0).astype(dtype, copy=False),
             trained["weights"][used],
         )
         self._n_batches = 1
@@ -322,10 +322,10 @@ def _flatten(name: str, prototypes: Doubles, sides: tuple[int, int]) -> Doubles:
 def _check_schedule(name: str, values: object) -> list[float]:
     if values is None:
         return []
-    array = np.atleast_1d(check_numbers(name, values))
-    if array.ndim != 1 or array.size == 0:
+    array = check_numbers(name, values)
+    if array.ndim > 1 or array.size == 0:
         raise ValueError(
             f"{name} must be a number, (first, last) or one value per epoch, "
             f"got {values!r:.80}"
         )
-    return list(array)
+    return array.ravel().tolist()
