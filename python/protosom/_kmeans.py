@@ -318,11 +318,10 @@ class KMeans(GatheredWhenPickled, PrototypesMixin, ClusterMixin, BaseEstimator):
 
 def _seen_by(batch: Source, fitted: "Fitted") -> "Fitted":
     """Return the fit with the labels and the inertia of the batch."""
-    labels, _, distances = _core.quantize.nearest(
-        batch.rows, fitted["centers"], distances=True, n_threads=batch.n_threads
-    )
-    weighted = distances if batch.weights is None else distances * batch.weights
-    return {**fitted, "labels": labels, "inertia": float((weighted * distances).sum())}
+    centers = fitted["centers"]
+    labels = batch.nearest(centers)
+    inertia = batch.totals(labels, len(centers), centers=centers).inertia()
+    return {**fitted, "labels": labels, "inertia": inertia}
 
 
 def _check_centers(init: object) -> Doubles:
