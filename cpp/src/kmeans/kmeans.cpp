@@ -115,13 +115,17 @@ double update_kmeans(Matrix& centers, const Totals& totals, bool as_float) {
           "the totals must be ", centers.rows, " x ", centers.cols, ", like the centres");
   Matrix means = totals.means();
   if (as_float) round_to_float(means);
-  double moved = 0;
-  for (std::size_t at = 0; at < means.values.size(); ++at) {
-    if (std::isnan(means.values[at])) continue;
-    moved += square(means.values[at] - centers.values[at]);
-    centers.values[at] = means.values[at];
+  std::vector<double> moved(centers.cols);  // By column, so that no addition waits for the last.
+  for (Index k = 0; k < centers.rows; ++k) {
+    const double* const mean = means[k];
+    double* const center = centers[k];
+    for (Index j = 0; j < centers.cols; ++j) {
+      const double before = center[j];
+      center[j] = std::isnan(mean[j]) ? before : mean[j];
+      moved[j] += square(center[j] - before);
+    }
   }
-  return moved;
+  return sum_of(moved);
 }
 
 KMeans kmeans(const Rows& rows, const KMeansOptions& options, const Context& context) {
