@@ -133,6 +133,10 @@ def name_rows(ax: Axes, names: list[str], *, shown: bool = True) -> None:
     ax.tick_params(axis="y", left=False, length=0)  # Before there are ticks to restyle.
     if shown:
         ax.set_yticks(range(len(names)), names, **PLAIN)
+        # Left to itself, Matplotlib measures every name to place the label, four times.
+        left = -(widest(names, SMALL) + 8) / 72
+        beside = ScaledTranslation(left, 0, ax.figure.dpi_scale_trans)
+        ax.yaxis.set_label_coords(0, 0.5, ax.transAxes + beside)
     ax.set_ylim(len(names) - 0.5, -0.5)
     ax.spines["left"].set_visible(False)
 
