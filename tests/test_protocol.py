@@ -3,6 +3,7 @@
 import copy
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,8 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
+
+import protosom as ps
 
 X = np.rint(10 * blobs()) + 50  # Every type holds these exactly.
 FRAME = pd.DataFrame(X, columns=list("abc"))
@@ -202,3 +205,12 @@ def test_several_threads_fit_at_once(name):
         results = list(pool.map(lambda table: learnt(name, table), tables))
     for table, found in zip(tables, results, strict=True):
         assert_same_numbers(found, learnt(name, table))
+
+
+@pytest.mark.parametrize("names", [["a", "b"], list(np.array(["a", "b"]))])
+def test_frames_of_floats_and_of_integers_record_the_same_names(names):
+    integers = pd.DataFrame([[0, 1], [2, 9], [8, 3]], columns=pd.Index(names, object))
+    for fitted, asked in permutations([integers, integers.astype(float)]):
+        model = ps.KMeans(2, random_state=0).fit(fitted)
+        assert model.feature_names_in_.tolist() == ["a", "b"]
+        assert model.predict(asked[["b", "a"]]).tolist() == model.labels_.tolist()

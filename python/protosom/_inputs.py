@@ -34,17 +34,19 @@ def check_table(estimator: BaseEstimator, X: Table, *, reset: bool) -> Floats:
     checks them as it reads.
     """
     require_in_memory(X)
-    if reset and _is_ready(X):  # scikit-learn's checks would outlast a small fit.
-        vars(estimator).pop("feature_names_in_", None)
-        estimator.n_features_in_ = X.shape[1]
-        return cast(Floats, X)
     X = with_text_names(X)
-    if not reset:
-        names = getattr(estimator, "feature_names_in_", None)
-        if names is not None:
-            X = select_columns(X, names)
-        elif _is_ready(X) and X.shape[1] == estimator.n_features_in_:
-            return cast(Floats, X)
+    names = None if reset else getattr(estimator, "feature_names_in_", None)
+    if names is not None:
+        X = select_columns(X, names)
+    # scikit-learn's checks would outlast a small fit, so plain floats go without.
+    if (plain := _as_plain_floats(X)) is not None:
+        floats, found = plain
+        if reset:
+            _record_columns(estimator, floats.shape[1], found)
+            return floats
+        same_names = found == (None if names is None else list(names))
+        if same_names and floats.shape[1] == estimator.n_features_in_:
+            return floats
     _refuse_dates(X)
     try:
         table = validate_data(
@@ -115,8 +117,28 @@ def predict_few(estimator: BaseEstimator, X: Table, prototypes: str) -> Labels |
     return _core.few_rows.nearest(X, fitted.get(prototypes))
 
 
-def _is_ready(X: Table) -> bool:
-    return type(X) is np.ndarray and X.ndim == 2 and X.dtype in _NATIVE and X.size > 0
+def _as_plain_floats(X: Table) -> tuple[Floats, list[str] | None] | None:
+    """Return the values and any names of a table that needs no closer look."""
+    if type(X) is np.ndarray and X.ndim == 2 and X.dtype in _NATIVE and X.size:
+        return X, None
+    is_frame = isinstance(X, pd.DataFrame) and X.size and X.columns.is_unique
+    if not (is_frame and set(X.dtypes) <= set(_NATIVE)):
+        return None
+    return X.to_numpy(), X.columns.tolist() if _has_text_names(X) else None
+
+
+def _record_columns(
+    estimator: BaseEstimator, count: int, names: list[str] | None
+) -> None:
+    estimator.n_features_in_ = count
+    if names is None:
+        vars(estimator).pop("feature_names_in_", None)
+    else:
+        estimator.feature_names_in_ = np.array(names, dtype=object)
+
+
+def _has_text_names(frame: pd.DataFrame) -> bool:
+    return set(map(type, frame.columns.tolist())) == {str}  # As scikit-learn asks.
 
 
 def _refuse_dates(X: Table) -> None:
@@ -170,7 +192,7 @@ def as_column(name: str, values: Any, n_rows: int) -> "pd.Series":
 
 def with_text_names(X: Table) -> Table:
     """Turn a frame's labels, such as years, into names; 0, 1, 2... are positions."""
-    if not isinstance(X, pd.DataFrame) or X.columns.inferred_type == "string":
+    if not isinstance(X, pd.DataFrame) or _has_text_names(X):
         return X
     return X if X.columns.equals(pd.RangeIndex(X.shape[1])) else X.rename(columns=str)
 

@@ -1,6 +1,5 @@
 """Groups of rows, each reduced to its weight, mean, spread and intervals."""
 
-from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -17,9 +16,9 @@ from protosom._arguments import (
     check_threads,
     check_weights,
 )
-from protosom._inputs import as_column, check_table, naming_columns, with_text_names
+from protosom._inputs import as_column, check_table, naming_columns
 from protosom._labels import look_up
-from protosom._types import Doubles, Floats, Indices, Table
+from protosom._types import Doubles, Indices, Table
 
 WEIGHT_KINDS = ("sampling", "frequency")
 
@@ -88,7 +87,9 @@ class MicroClasses:
         A quantile is the least value whose cumulated weight reaches that share, so 0
         gives the range. Covariances take classes × features² values.
         """
-        table, names = _read_numbers(X)
+        recorder = BaseEstimator()
+        table = check_table(recorder, X, reset=True)
+        names = tuple(getattr(recorder, "feature_names_in_", ()))
         columns = names or tuple(f"x{j}" for j in range(table.shape[1]))
         codes, classes = pd.factorize(
             as_column("labels", labels, len(table)), sort=True
@@ -103,7 +104,7 @@ class MicroClasses:
         )
         quantile = check_number("quantile", quantile, 0, 0.5)
         check_choice("weight_kind", weight_kind, WEIGHT_KINDS)
-        with naming_columns(names) if names else nullcontext():
+        with naming_columns(recorder):
             found = _core.superclasses.micro_classes(
                 rows,
                 look_up(numbers, codes.astype(np.int32), in_place=True),
@@ -161,16 +162,3 @@ class MicroClasses:
             f"<MicroClasses: {self.counts.sum()} rows in {len(self)} classes, "
             f"{len(self.columns)} columns>"
         )
-
-
-def _read_numbers(X: Table) -> tuple[Floats, tuple[str, ...]]:
-    """Return the table, and its columns' names if it has any."""
-    X = with_text_names(X)
-    # scikit-learn's checks of a small frame take longer than all the rest.
-    is_frame = isinstance(X, pd.DataFrame) and X.size and X.columns.is_unique
-    if is_frame and set(X.dtypes) <= {np.dtype(np.float32), np.dtype(np.float64)}:
-        is_named = X.columns.inferred_type == "string"
-        return X.to_numpy(), tuple(X.columns) if is_named else ()
-    recorder = BaseEstimator()
-    table = check_table(recorder, X, reset=True)
-    return table, tuple(getattr(recorder, "feature_names_in_", ()))
