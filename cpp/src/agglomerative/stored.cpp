@@ -10,7 +10,7 @@ namespace {
 constexpr Index kFetchAhead = 24;     // Rows: enough misses in flight to keep the memory busy.
 constexpr double kCyclesPerRead = 6;  // Along a row that is not in cache.
 
-// For merging clusters of weights a and b, by any method but Ward's and complete linkage.
+// For merging clusters of weights a and b, by any method but Ward's, single and complete linkage.
 LanceWilliams coefficients_of(const LinkageOptions& options, double a, double b) {
   const double share_a = a / (a + b);
   const double share_b = b / (a + b);
@@ -18,8 +18,6 @@ LanceWilliams coefficients_of(const LinkageOptions& options, double a, double b)
     return LanceWilliams{(1 - beta) * part_a, (1 - beta) * part_b, beta, 0};
   };
   switch (options.method) {
-    case LinkageMethod::single:
-      return {0.5, 0.5, 0, -0.5};
     case LinkageMethod::average:
       return flexible(options.beta.value_or(0), share_a, share_b);
     case LinkageMethod::weighted:
@@ -47,7 +45,6 @@ StoredClusters::StoredClusters(double* matrix, std::vector<double> weights,
       context_(context),
       rows_(count_),
       live_(count_) {
-  std::iota(live_.begin(), live_.end(), 0);
   for (Index id = 0; id < count_; ++id) rows_[id] = row_offset(id, count_);
   const bool weighted = std::count(weights_.begin(), weights_.end(), 1) < count_;
   if (options.method == LinkageMethod::ward && weighted) weigh_for_ward();
@@ -77,17 +74,8 @@ double StoredClusters::distance(Index a, Index b, double /*limit*/) const {
   return matrix_[pair_position(a, b, count_)];
 }
 
-Index StoredClusters::place_of(Index id) const {
-  // Only the ids that are gone can have moved it. No branch: std::lower_bound's would be random.
-  const auto n_live = static_cast<Index>(live_.size());
-  Index place = std::max<Index>(0, id - (count_ - n_live));
-  for (Index size = std::min(id + 1, n_live) - place; size > 1; size -= size / 2)
-    place += live_[place + size / 2] <= id ? size / 2 : 0;
-  return place;
-}
-
 Span StoredClusters::places_in(Scope scope, Index id) const {
-  return {scope == Scope::everywhere ? 0 : place_of(id) + 1, static_cast<Index>(live_.size())};
+  return {scope == Scope::everywhere ? 0 : live_.place_of(id) + 1, live_.size()};
 }
 
 Neighbor StoredClusters::nearest(Index id, Span places) const {
@@ -159,13 +147,13 @@ Neighbor StoredClusters::update(Index a, Index b, Span places, Rule rule) {
 
 template <class Rule>
 Neighbor StoredClusters::update_all(Index a, Index b, Rule rule) {
-  const Index place_b = place_of(b);
-  live_.erase(live_.begin() + place_b);
+  const Index place_b = live_.place_of(b);
+  live_.remove_at(place_b);
   return find_with_crew(cycles_per_step(), [this, a, b, place_b, &rule](int part, int n_parts) {
-    const auto n_live = static_cast<Index>(live_.size());
+    const Index n_live = live_.size();
     if (n_parts == 1) return update(a, b, {0, n_live}, rule);
     // Each thread takes a like share of the three stretches, whose costs differ.
-    const Index place_a = place_of(a);
+    const Index place_a = live_.place_of(a);
     Neighbor best;
     for (const Span stretch : {Span{0, place_a}, Span{place_a, place_b}, Span{place_b, n_live}})
       best.offer(update(a, b, share_of(stretch, part, n_parts), rule));
@@ -178,6 +166,8 @@ Neighbor StoredClusters::apply_recurrence(Index a, Index b) {
   const double ab = matrix_[rows_[a] + b];
   const double weight_a = weights_[a];
   const double weight_b = weights_[b];
+  if (options_.method == LinkageMethod::single)
+    return update_all(a, b, [](Index /*c*/, double ac, double bc) { return std::min(ac, bc); });
   if (options_.method == LinkageMethod::complete)
     return update_all(a, b, [](Index /*c*/, double ac, double bc) { return std::max(ac, bc); });
   if (options_.method == LinkageMethod::ward) {
@@ -194,7 +184,7 @@ Neighbor StoredClusters::apply_recurrence(Index a, Index b) {
       return by.alpha_a * ac + by.alpha_b * bc + by.beta * ab;
     });
   }
-  // Gamma is folded into the alphas, so that single linkage picks a value unrounded.
+  // Gamma is folded into the alphas, so that those of single linkage pick a value unrounded.
   return update_all(a, b, [=](Index /*c*/, double ac, double bc) {
     const double tilt = by.gamma * std::copysign(1.0, ac - bc);
     return (by.alpha_a + tilt) * ac + (by.alpha_b - tilt) * bc + by.beta * ab;

@@ -1,7 +1,6 @@
 #pragma once
-#include <cstdint>
-
 #include "agglomerative/clusters.hpp"
+#include "agglomerative/live_ids.hpp"
 #include "simd/pairs.hpp"
 
 namespace protosom::agglomerative {
@@ -22,7 +21,6 @@ class StoredClusters final : public Clusters {
 
  private:
   void weigh_for_ward();
-  [[nodiscard]] Index place_of(Index id) const;
   [[nodiscard]] Span places_in(Scope scope, Index id) const;
   [[nodiscard]] Neighbor nearest(Index id, Span places) const;
   template <class Rule>
@@ -38,9 +36,7 @@ class StoredClusters final : public Clusters {
   const LinkageOptions& options_;
   const Context& context_;
   std::vector<Index> rows_;  ///< By id: its row_offset().
-  /// Increasing ids. They are narrow since each merge shifts them, and the crew must read them
-  /// anew.
-  std::vector<std::int32_t> live_;
+  LiveIds live_;
   Index newest_ = kNobody;  ///< The last union, whose neighbour the update has found.
   Neighbor newest_neighbor_;
 };
