@@ -22,7 +22,9 @@ LINEAR_MEMORY = ["single", *SQUARED]
 
 @pytest.mark.kernel
 @pytest.mark.parametrize("method", SCIPY_METHODS)
-@pytest.mark.parametrize("shape", [(2, 1), (9, 30), (65, 3), (333, 1), (700, 17)])
+@pytest.mark.parametrize(
+    "shape", [(2, 1), (9, 30), (65, 3), (333, 1), (700, 17), (45, 2100)]
+)
 def test_matches_scipy(method, shape, rng):
     X = rng.normal(size=shape)
     expected = hierarchy.linkage(X, method)
