@@ -23,25 +23,12 @@ struct Side {
 // The splits of the categories present in a node. It remembers the best that it has tried.
 class Bipartition {
  public:
-  Bipartition(const Node& node, Index variable)
+  Bipartition(const Node& node, Index variable, const Categories& categories)
       : node_(node),
         variable_(variable),
-        levels_(node.table.levels(variable, node.span)),
-        sums_(count(), node.width()) {
-    const auto sweep = simd::kernels<simd::SweepKernels>().sweep;
-    for (Index l = 0; count() > 1 && l < count(); ++l) {
-      const Span span = levels_[l].span;
-      const Ranked* rows = node.table.order(variable) + span.begin;
-      sweep(node.points, rows, span.size(), node.center.data(), sums_[l], nullptr);
-      double* sum = sums_[l] + node.points.width;
-      for (const Indicators& indicators : node.indicators) {
-        indicators.add_up(rows, span.size(), sum);
-        sum += indicators.width();
-      }
-      weights_.push_back(node.table.weight(variable, span));
-      sizes_.push_back(node.table.size(variable, span));
-    }
-  }
+        levels_(categories.present),
+        sizes_(categories.sizes),
+        sums_(categories.sums) {}
 
   [[nodiscard]] Index count() const { return static_cast<Index>(levels_.size()); }
   [[nodiscard]] Index code(Index level) const { return levels_[level].code; }
@@ -92,17 +79,21 @@ class Bipartition {
     const auto axes = leading_eigenpairs(sums_.cols, kLanczosSteps, [&](const double* vector) {
       std::vector<double> product(sums_.cols);
       for (Index l = 0; l < count(); ++l)
-        add_multiple(dot(sums_[l], vector) / weights_[l], sums_[l], product);
+        add_multiple(dot(sums_[l], vector) / levels_[l].weight, sums_[l], product);
       return product;
     });
     std::vector<double> scores(count());
-    for (Index l = 0; l < count(); ++l) scores[l] = dot(sums_[l], axes.vectors[0]) / weights_[l];
+    for (Index l = 0; l < count(); ++l)
+      scores[l] = dot(sums_[l], axes.vectors[0]) / levels_[l].weight;
     return increasing_order(scores);
   }
 
-  [[nodiscard]] Cut best() const {
+  [[nodiscard]] Cut best(const Summary& summary) const {
     if (best_gain_ == 0) return {};
-    return {node_.table.category_question(variable_, levels_, best_yes_), best_gain_};
+    return {question_on_codes(variable_, summary.variables[variable_], levels_, best_yes_,
+                              summary.total_weight),
+            best_gain_,
+            {}};
   }
 
  private:
@@ -113,7 +104,7 @@ class Bipartition {
   // Moves a "no" level to "yes", in all but the norm.
   template <class IsYes>
   void add(Index level, IsYes is_yes, Side& side) const {
-    side.weight += weights_[level];
+    side.weight += levels_[level].weight;
     side.size += sizes_[level];
     if (!node_.excess) return;
     const double* with = node_.excess->between_codes[variable_][code(level)];
@@ -157,9 +148,9 @@ class Bipartition {
 
   const Node& node_;
   Index variable_;
-  std::vector<Level> levels_;
-  Matrix sums_;  // Per level: the sum of w (point - center).
-  std::vector<double> weights_, sizes_;
+  const std::vector<Category>& levels_;
+  const std::vector<double>& sizes_;
+  const Matrix& sums_;
 
   std::vector<bool> best_yes_;
   double best_gain_ = 0;
@@ -167,10 +158,11 @@ class Bipartition {
 
 }  // namespace
 
-Cut best_category_cut(const Node& node, Index variable) {
-  Bipartition parts(node, variable);
+Cut best_category_cut(const Node& node, const Summary& summary, Index variable,
+                      const Categories& categories) {
+  Bipartition parts(node, variable, categories);
   const Index count = parts.count();
-  const Variable& described = node.table.variables()[variable];
+  const Variable& described = summary.variables[variable];
   if (count < 2) return {};
 
   if (described.kind == VariableKind::ordinal) {
@@ -181,7 +173,7 @@ Cut best_category_cut(const Node& node, Index variable) {
   } else {
     parts.try_subsets();
   }
-  return parts.best();
+  return parts.best(summary);
 }
 
 }  // namespace protosom

@@ -1,8 +1,10 @@
 #include "protosom/divisive.hpp"
 
 #include <map>
+#include <memory>
 
-#include "divisive/best_cut.hpp"
+#include "divisive/binned_cut.hpp"
+#include "divisive/sorted_cut.hpp"
 #include "divisive/tree.hpp"
 #include "support/borrowed.hpp"
 #include "support/check.hpp"
@@ -10,10 +12,70 @@
 namespace protosom {
 namespace {
 
+struct Sorted {
+  SortedTable table;
+  Space space;
+
+  Sorted(const Summary& summary, const std::vector<Axis>& axes, std::vector<Index> rows,
+         const SizeFloor& floor, const Context& context)
+      : table(summary, std::move(rows), floor, context), space(table, axes, context) {}
+};
+
+// A node's rows: a span of its sorted table, or of the binned one if it has none.
+struct Part {
+  std::shared_ptr<Sorted> sorted;
+  Span span;
+};
+
+// Searches long nodes by bins, where the table allows it. Any other node is sorted, once for all
+// its descendants.
+class Splitter {
+ public:
+  Splitter(const Summary& summary, const std::vector<Axis>& axes, const std::vector<bool>& kept,
+           const SizeFloor& floor, const Context& context)
+      : summary_(summary), axes_(axes), context_(context) {
+    if (floor.least <= 0 && BinnedTable::suits(summary, axes)) {
+      binned_ = std::make_unique<BinnedTable>(summary, axes, kept, context);
+      root_.span = {0, summary.count};
+    } else {
+      root_ = sort(positions_of<Index>(kept), floor);
+    }
+  }
+
+  [[nodiscard]] const Part& root() const { return root_; }
+
+  std::optional<Cut> search(Part& part) {
+    if (!part.sorted) {
+      if (part.span.size() >= BinnedTable::kFewestRows)
+        return best_cut(*binned_, part.span, context_);
+      part = sort({binned_->rows() + part.span.begin, binned_->rows() + part.span.end}, {});
+    }
+    return best_cut(summary_, part.sorted->table, part.sorted->space, part.span, context_);
+  }
+
+  std::pair<Part, Part> split(const Part& part, const Cut& cut) {
+    const auto [yes, no] = part.sorted ? part.sorted->table.split(part.span, cut.question, context_)
+                                       : binned_->split(part.span, cut, context_);
+    return {{part.sorted, yes}, {part.sorted, no}};
+  }
+
+ private:
+  [[nodiscard]] Part sort(std::vector<Index> rows, const SizeFloor& floor) const {
+    const Span all{0, static_cast<Index>(rows.size())};
+    return {std::make_shared<Sorted>(summary_, axes_, std::move(rows), floor, context_), all};
+  }
+
+  const Summary& summary_;
+  const std::vector<Axis>& axes_;
+  const Context& context_;
+  std::unique_ptr<BinnedTable> binned_;
+  Part root_;
+};
+
 struct Leaf {
   Index node;
-  Span span;
-  Question question;
+  Part part;
+  Cut cut;
 };
 
 // Leaves that can be split, by decreasing gain.
@@ -30,23 +92,25 @@ Candidates::iterator next_to_split(Candidates& candidates) {
   return chosen;
 }
 
-Tree grow(SortedTable& table, const Space& space, Index n_classes, const Context& context) {
-  Tree tree{table.variables(), {}, {0}};
+Tree grow(const Summary& summary, Splitter splitter, Index n_classes, const Context& context) {
+  Tree tree{summary.variables, {}, {0}};
   Candidates candidates;
-  const auto consider = [&](Index node, Span span) {
-    if (auto cut = best_cut(table, space, span, context))
-      candidates.emplace(cut->gain, Leaf{node, span, std::move(cut->question)});
+  const auto consider = [&](Index node, Part part) {
+    if (auto cut = splitter.search(part)) {
+      const double gain = cut->gain;
+      candidates.emplace(gain, Leaf{node, std::move(part), std::move(*cut)});
+    }
   };
-  if (n_classes > 1) consider(0, {0, table.count()});
+  if (n_classes > 1) consider(0, splitter.root());
 
   for (Index s = 0; s < n_classes - 1 && !candidates.empty(); ++s) {
     const auto chosen = candidates.extract(next_to_split(candidates));
     const Leaf& leaf = chosen.mapped();
-    tree.splits.push_back({leaf.node, leaf.question, chosen.key() / table.total_weight(), {}});
+    tree.splits.push_back({leaf.node, leaf.cut.question, leaf.cut.gain / summary.total_weight, {}});
     tree.node_labels.resize(2 * s + 3);
     context.report(s + 1, n_classes - 1);
     if (s == n_classes - 2) break;
-    const auto [yes, no] = table.split(leaf.span, leaf.question, context);
+    const auto [yes, no] = splitter.split(leaf.part, leaf.cut);
     consider(2 * s + 1, yes);
     consider(2 * s + 2, no);
   }
@@ -74,12 +138,15 @@ std::vector<Label> number_leaves(const Tree& tree) {
 Division divide(const Rows& rows, const DivisiveOptions& options, const Context& context) {
   require_weighted_table(rows);
   require(options.n_classes > 0, "the number of classes must be positive, got ", options.n_classes);
-  std::vector<bool> present(rows.count);
-  for (Index i = 0; i < rows.count; ++i) present[i] = rows.weight(i) > 0;
-  SortedTable table(rows, options.variables, present, options.floor, context);
-  const Space space(rows, table, options.scale, context);
+  std::vector<bool> kept(rows.count, true);
+  for (Index i = 0; rows.weights && i < rows.count; ++i) kept[i] = rows.weights[i] > 0;
+  const Summary summary(rows, options.variables, kept, context);
+  const std::vector<Axis> axes = fit_axes(summary, kept, options.scale, context);
 
-  Division division{grow(table, space, options.n_classes, context), {}, space.total_inertia()};
+  Division division;
+  for (const Axis& axis : axes) division.total_inertia += axis.inertia;
+  division.tree =
+      grow(summary, {summary, axes, kept, options.floor, context}, options.n_classes, context);
   division.tree.node_labels = number_leaves(division.tree);
   division.labels = apply_tree(division.tree, rows, false, context);
   return division;

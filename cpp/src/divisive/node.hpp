@@ -1,26 +1,27 @@
 #pragma once
-#include "divisive/best_cut.hpp"
-#include "divisive/indicators.hpp"
+#include <optional>
+
+#include "divisive/excess.hpp"
+#include "divisive/questions.hpp"
 
 namespace protosom {
 
-/// A class that may be split, with what every question on it needs.
-struct Node {
-  const SortedTable& table;
-  simd::Points points;
-  Span span;
-  double weight;
-  double size;
-  Buffer<double> center;
-  std::optional<Excess> excess;
-  std::vector<Indicators> indicators;  ///< Of the unstored variables that vary here.
+/// A node's best question, and the inertia that it gains with the table's own weights.
+struct Cut {
+  Question question;
+  double gain = 0;
+  Span unsure_bins;  ///< In a BinnedTable, a number's earlier bins say yes and its later ones no.
+};
 
-  /// The number of coordinates: the points', then the indicators'.
-  [[nodiscard]] Index width() const {
-    Index sum = points.width;
-    for (const Indicators& more : indicators) sum += more.width();
-    return sum;
-  }
+/// Whether a gain beats another by more than rounding.
+inline bool clearly_above(double gain, double other) { return gain > other * (1 + 1e-12); }
+
+/// A class that may be split, with what the gain of any question on it needs.
+struct Node {
+  double weight = 0;
+  double size = 0;
+  double least_size = 0;
+  std::optional<Excess> excess;
 
   /// The inertia between two parts, from the weight of one and its |sum of w (point - center)|^2.
   /// A part too light to be told from rounding gains nothing.
@@ -36,11 +37,35 @@ struct Node {
            in_rest / (weight - part_weight);
   }
   [[nodiscard]] bool allows(double part_size) const {
-    return table.least_size() <= 0 || std::min(part_size, size - part_size) >= table.least_size();
+    return least_size <= 0 || std::min(part_size, size - part_size) >= least_size;
   }
 };
 
+/// The best cut of a number: between two neighbouring values.
+struct NumberCut {
+  double low = 0;
+  double high = 0;
+  double gain = 0;
+};
+
+/// What the categories that are present in a node add up to, by increasing code.
+struct Categories {
+  std::vector<Category> present;
+  std::vector<double> sizes;
+  Matrix sums;  ///< Of w (point - center).
+};
+
 /// The best split of a node by the categories of one variable; a gain of 0 if there is none.
-[[nodiscard]] Cut best_category_cut(const Node& node, Index variable);
+[[nodiscard]] Cut best_category_cut(const Node& node, const Summary& summary, Index variable,
+                                    const Categories& categories);
+
+/// The value of a variable and the weight, for each row of a node.
+using ReadColumn = std::function<std::vector<std::pair<double, double>>(Index variable)>;
+
+/// The best among each variable's best cut, which is in one list or the other. Nothing if none
+/// gains any inertia. Columns are read only to settle ties.
+[[nodiscard]] std::optional<Cut> choose_cut(const Node& node, const Summary& summary,
+                                            const std::vector<NumberCut>& numbers,
+                                            std::vector<Cut> categories, const ReadColumn& read);
 
 }  // namespace protosom

@@ -1,11 +1,6 @@
 #include "divisive/sorted_table.hpp"
 
-#include <cmath>
-
-#include "divisive/threshold.hpp"
-#include "divisive/tree.hpp"
-#include "quantize/row_reader.hpp"
-#include "support/check.hpp"
+#include "divisive/questions.hpp"
 
 namespace protosom {
 namespace {
@@ -27,48 +22,29 @@ std::vector<std::vector<Index>> ordinal_orders(Index count, bool last_is_missing
   return orders;
 }
 
-double fill_with_mean(double* values, const std::vector<double>& weights) {
-  double* const end = values + weights.size();
-  const double* first = std::find_if(values, end, [](double x) { return !std::isnan(x); });
-  const double origin = first == end ? 0 : *first;  // Equal values have themselves as mean.
-  double sum = 0;
-  double weight = 0;
-  for (std::size_t i = 0; i < weights.size(); ++i) {
-    if (std::isnan(values[i])) continue;
-    sum += weights[i] * (values[i] - origin);
-    weight += weights[i];
-  }
-  const double mean = weight > 0 ? origin + sum / weight : 0;
-  std::replace_if(values, end, [](double x) { return std::isnan(x); }, mean);
-  return mean;
-}
-
 SortedTable::SortedTable(const Rows& rows, std::vector<Variable> variables,
                          const std::vector<bool>& kept, const SizeFloor& floor,
                          const Context& context)
-    : variables_(variables.empty() ? numeric_variables(rows.width) : std::move(variables)),
-      least_size_(floor.least * (1 - 1e-12)),  // A class at the floor passes, however sums round.
-      weighted_(rows.weights != nullptr) {
-  check_variables(variables_, rows.width);
-  const Index n_kept = std::count(kept.begin(), kept.end(), true);
-  require(n_kept > 0, "there is no row of positive weight");
-  require(n_kept * rows.width <= kMostTreeCells, "a tree on ", n_kept, " rows by ", rows.width,
-          " columns is over the limit of ", kMostTreeCells, " cells");
-  sources_.reserve(n_kept);
-  weights_.reserve(n_kept);
-  for (Index i = 0; i < rows.count; ++i) {
-    if (!kept[i]) continue;
-    sources_.push_back(i);
-    weights_.push_back(rows.weight(i));
-    if (floor.sizes) sizes_.push_back(floor.sizes[i]);
-  }
-  const int magnitude = std::ilogb(*std::max_element(weights_.begin(), weights_.end()));
-  const double to_unit = std::ldexp(1.0, -magnitude);
-  for (double& weight : weights_) total_weight_ += weight *= to_unit;
+    : SortedTable(Summary(rows, std::move(variables), kept, context), positions_of<Index>(kept),
+                  floor, context) {}
 
-  read_values(rows, context);
-  means_.resize(n_variables());
-  has_gaps_.resize(n_variables());
+SortedTable::SortedTable(const Summary& summary, std::vector<Index> sources, const SizeFloor& floor,
+                         const Context& context)
+    : variables_(summary.variables),
+      sources_(std::move(sources)),
+      total_weight_(summary.total_weight),
+      least_size_(floor.least * (1 - 1e-12)),  // A class at the floor passes, however sums round.
+      weighted_(summary.rows.weights != nullptr) {
+  weights_.reserve(count());
+  for (const Index row : sources_) {
+    weights_.push_back(summary.weight(row));
+    if (floor.sizes) sizes_.push_back(floor.sizes[row]);
+  }
+  for (const Column& column : summary.columns) {
+    means_.push_back(column.mean);
+    has_gaps_.push_back(column.has_gaps);
+  }
+  read_values(summary, context);
   orders_.resize(values_.size() + count());
   for (Index i = 0; i < count(); ++i)
     orders_[values_.size() + i] = {static_cast<std::uint32_t>(i), 0};
@@ -76,11 +52,13 @@ SortedTable::SortedTable(const Rows& rows, std::vector<Variable> variables,
   for_chunks(
       context, Chunks(n_variables(), 40.0 * count()), [&] { return Pages<Ranked>(count()); },
       [&](Span span, Pages<Ranked>& scratch) {
-        for (Index v = span.begin; v < span.end; ++v) fill_and_sort(v, scratch.data());
+        for (Index v = span.begin; v < span.end; ++v)
+          rank_values(values(v), count(), means_[v], &orders_[v * count()], scratch.data());
       });
 }
 
-void SortedTable::read_values(const Rows& rows, const Context& context) {
+void SortedTable::read_values(const Summary& summary, const Context& context) {
+  const Rows& rows = summary.rows;
   values_.resize(n_variables() * count());
   for_chunks(
       context, Chunks(count(), 5.0 * rows.width, kBlockRows), [&] { return RowReader(rows); },
@@ -90,17 +68,9 @@ void SortedTable::read_values(const Rows& rows, const Context& context) {
               reader.gather(&sources_[first], std::min(kBlockRows, span.end - first));
           for (Index v = 0; v < n_variables(); ++v)
             for (Index i = 0; i < block.count; ++i)
-              values_[v * count() + first + i] = variables_[v].read(block.values + i * block.width);
+              values_[v * count() + first + i] = summary.read(v, block.values + i * block.width);
         }
       });
-}
-
-void SortedTable::fill_and_sort(Index variable, Ranked* scratch) {
-  double* column = &values_[variable * count()];
-  has_gaps_[variable] =
-      std::any_of(column, column + count(), [](double x) { return std::isnan(x); });
-  means_[variable] = fill_with_mean(column, weights_);
-  rank_values(column, count(), means_[variable], &orders_[variable * count()], scratch);
 }
 
 double SortedTable::size(Index variable, Span span) const {
@@ -129,31 +99,17 @@ std::vector<Level> SortedTable::levels(Index variable, Span node) const {
 }
 
 Question SortedTable::number_question(Index variable, Index position) const {
-  const double low = values(variable)[order(variable)[position - 1].row];
-  const double high = values(variable)[order(variable)[position].row];
-  const double threshold = threshold_between(low, high);
-  return {variable, threshold, means_[variable] <= threshold, {}};
+  const Ranked* rows = order(variable) + position;
+  return question_between(variable, values(variable)[rows[-1].row], values(variable)[rows[0].row],
+                          means_[variable]);
 }
 
 Question SortedTable::category_question(Index variable, const std::vector<Level>& levels,
                                         const std::vector<bool>& yes) const {
-  const Index n_levels = variables_[variable].n_levels;
-  double lead = 0;  // Of "yes" over "no".
-  Index last_yes = -1;
-  Index first_no = n_levels;
-  for (std::size_t l = 0; l < levels.size(); ++l) {
-    lead += (yes[l] ? 1 : -1) * weight(variable, levels[l].span);
-    if (levels[l].code >= n_levels) continue;
-    if (yes[l]) last_yes = levels[l].code;
-    if (!yes[l]) first_no = std::min(first_no, levels[l].code);
-  }
-  std::vector<bool> codes(n_levels + 2, lead >= -1e-12 * total_weight_);
-  if (variables_[variable].kind == VariableKind::ordinal) {
-    std::fill(codes.begin(), codes.begin() + last_yes + 1, true);
-    std::fill(codes.begin() + first_no, codes.begin() + n_levels, false);
-  }
-  for (std::size_t l = 0; l < levels.size(); ++l) codes[levels[l].code] = yes[l];
-  return {variable, 0, false, codes};
+  std::vector<Category> present;
+  present.reserve(levels.size());
+  for (const Level& level : levels) present.push_back({level.code, weight(variable, level.span)});
+  return question_on_codes(variable, variables_[variable], present, yes, total_weight_);
 }
 
 std::pair<Span, Span> SortedTable::split(Span node, const Question& question,
@@ -187,18 +143,9 @@ std::pair<Span, Span> SortedTable::partition(Span node, Index n_yes, const Conte
       [&](Span span, Pages<Ranked>& set_aside) {
         const unsigned char* answers = answers_.data();
         for (Index v = span.begin; v < span.end; ++v) {
-          Ranked* const begin = &orders_[v * count() + node.begin];
-          Ranked* yes = begin;
-          Ranked* no = set_aside.data();
-          for (const Ranked* next = begin; next != begin + node.size(); ++next) {
-            const Ranked entry = *next;
-            // Written to both, so that there is no branch to mispredict.
-            *yes = *no = entry;
-            const Index answer = answers[entry.row];
-            yes += answer;
-            no += 1 - answer;
-          }
-          std::copy(set_aside.data(), no, yes);
+          Ranked* const rows = &orders_[v * count() + node.begin];
+          move_yes_first(rows, node.size(), set_aside.data(),
+                         [&](Index t) { return answers[rows[t].row]; });
         }
       });
   return {{node.begin, node.begin + n_yes}, {node.begin + n_yes, node.end}};

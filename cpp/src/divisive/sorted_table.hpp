@@ -1,14 +1,11 @@
 #pragma once
-#include "protosom/divisive.hpp"
+#include "divisive/summary.hpp"
 #include "support/buffer.hpp"
 #include "support/pages.hpp"
 #include "support/parallel.hpp"
 #include "support/sort.hpp"
 
 namespace protosom {
-
-/// Most cells in a copy that a tree is grown on.
-inline constexpr Index kMostTreeCells = Index{1} << 30;
 
 /// The rows of a node that share a category.
 struct Level {
@@ -23,6 +20,9 @@ class SortedTable {
   /// Takes the rows for which `kept` is true. A missing number becomes its variable's mean.
   SortedTable(const Rows& rows, std::vector<Variable> variables, const std::vector<bool>& kept,
               const SizeFloor& floor, const Context& context);
+  /// Takes some of the rows that were summed up.
+  SortedTable(const Summary& summary, std::vector<Index> sources, const SizeFloor& floor,
+              const Context& context);
 
   [[nodiscard]] Index count() const { return static_cast<Index>(sources_.size()); }
   [[nodiscard]] Index n_variables() const { return static_cast<Index>(variables_.size()); }
@@ -32,11 +32,9 @@ class SortedTable {
   /// Proportional to the original weights; exactly 1 if there were none.
   [[nodiscard]] const std::vector<double>& weights() const { return weights_; }
   [[nodiscard]] bool weighted() const { return weighted_; }
-  [[nodiscard]] double total_weight() const { return total_weight_; }
   [[nodiscard]] const double* values(Index variable) const { return &values_[variable * count()]; }
-  [[nodiscard]] double mean(Index variable) const { return means_[variable]; }
   /// Whether a number was missing in any row. A missing category is a category.
-  [[nodiscard]] bool has_gaps(Index variable) const { return has_gaps_[variable] != 0; }
+  [[nodiscard]] bool has_gaps(Index variable) const { return has_gaps_[variable]; }
   [[nodiscard]] const Ranked* order(Index variable) const { return &orders_[variable * count()]; }
   /// The same rows by increasing number, the quickest order to read them in.
   [[nodiscard]] const Ranked* in_memory_order() const { return order(n_variables()); }
@@ -52,8 +50,7 @@ class SortedTable {
 
   /// The question that says yes to a node's rows before `position` in the variable's order.
   [[nodiscard]] Question number_question(Index variable, Index position) const;
-  /// The question that says yes to the levels marked in `yes`. Others follow the heavier side, save
-  /// those whose side an ordinal variable's order settles.
+  /// See question_on_codes.
   [[nodiscard]] Question category_question(Index variable, const std::vector<Level>& levels,
                                            const std::vector<bool>& yes) const;
 
@@ -74,28 +71,41 @@ class SortedTable {
 
  private:
   std::pair<Span, Span> partition(Span node, Index n_yes, const Context& context);
-  void read_values(const Rows& rows, const Context& context);
-  void fill_and_sort(Index variable, Ranked* scratch);
+  void read_values(const Summary& summary, const Context& context);
 
   std::vector<Variable> variables_;
   std::vector<Index> sources_;
   std::vector<double> weights_;
   std::vector<double> sizes_;
   std::vector<double> means_;
-  std::vector<unsigned char> has_gaps_;
+  std::vector<bool> has_gaps_;
   Pages<double> values_;
   Pages<Ranked> orders_;
   std::vector<unsigned char> answers_;
-  double total_weight_ = 0;
+  double total_weight_;  ///< Of all the rows that were summed up.
   double least_size_;
   bool weighted_;
 };
 
+/// Stably moves the items at whose position answer() is 1 before those at which it is 0, and
+/// returns their number. `set_aside` has room for one more than the others.
+template <class Item, class Answer>
+Index move_yes_first(Item* items, Index count, Item* set_aside, Answer answer) {
+  Item* yes = items;
+  Item* no = set_aside;
+  for (Index t = 0; t < count; ++t) {
+    const Index is_yes = answer(t);
+    const Item item = items[t];
+    *yes = *no = item;  // Written to both, so that there is no branch to mispredict.
+    yes += is_yes;
+    no += 1 - is_yes;
+  }
+  std::copy(set_aside, no, yes);
+  return yes - items;
+}
+
 /// The orders whose prefixes are the questions on `count` ordered levels. If the last one stands
 /// for "missing", it may go to either side.
 [[nodiscard]] std::vector<std::vector<Index>> ordinal_orders(Index count, bool last_is_missing);
-
-/// The weighted mean of the values that are not NaN, which it puts in their place; 0 if all are.
-double fill_with_mean(double* values, const std::vector<double>& weights);
 
 }  // namespace protosom

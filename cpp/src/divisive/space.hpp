@@ -1,4 +1,5 @@
 #pragma once
+#include "divisive/axes.hpp"
 #include "divisive/sorted_table.hpp"
 
 namespace protosom {
@@ -17,31 +18,15 @@ class Space {
     std::vector<double> factors;  ///< By code: the coordinate that is not 0.
   };
 
-  Space(const Rows& rows, const SortedTable& table, bool scale, const Context& context);
+  Space(const SortedTable& table, const std::vector<Axis>& axes, const Context& context);
 
   [[nodiscard]] simd::Points points() const { return {points_.data(), weights_, width_}; }
-  /// With weights that sum to 1.
-  [[nodiscard]] double total_inertia() const { return total_inertia_; }
-
-  /// A variable's first coordinate, unless the points are rotated.
-  [[nodiscard]] Index coordinate(Index variable) const { return coordinates_[variable]; }
   [[nodiscard]] const std::vector<Unstored>& unstored() const { return unstored_; }
   [[nodiscard]] bool has_excess() const { return !intervals_.empty(); }
   /// The coordinate of each interval's midpoint; its half-width is in the next.
   [[nodiscard]] const std::vector<Index>& intervals() const { return intervals_; }
 
  private:
-  /// How a variable's values become coordinates: (value - origin) * factor.
-  struct Axis {
-    double origin = 0;
-    std::vector<double> factors;  ///< One, or one per category code, or none if unstored.
-    std::vector<double> half_widths;
-    double inertia = 0;
-  };
-  static void fit_number(Axis& axis, const SortedTable& table, Index variable, bool scale,
-                         const Context& context);
-  static void fit_category(Axis& axis, const SortedTable& table, Index variable);
-
   void place_rows(const SortedTable& table, const std::vector<Axis>& axes, const Context& context);
   void rotate(Index count, const Context& context);
 
@@ -49,7 +34,6 @@ class Space {
   std::vector<Unstored> unstored_;
   const double* weights_;
   Index width_ = 0;
-  double total_inertia_ = 0;
   std::vector<Index> coordinates_;
   std::vector<Index> intervals_;
 };

@@ -1,22 +1,36 @@
-#include "divisive/best_cut.hpp"
+#include "divisive/sorted_cut.hpp"
 
-#include <numeric>
-
-#include "divisive/stretches.hpp"
+#include "divisive/indicators.hpp"
 
 namespace protosom {
 namespace {
 
 constexpr Index kRowsAtOnce = 2048;
 
-struct NumberCut {
-  Index position = 0;  // Of the first "no" row in the variable's order.
-  double gain = 0;
+struct SortedNode : Node {
+  const SortedTable& table;
+  simd::Points points;
+  Span span;
+  Buffer<double> center;
+  std::vector<Indicators> indicators;  // Of the unstored variables that vary here.
+
+  // The number of coordinates: the points', then the indicators'.
+  [[nodiscard]] Index width() const {
+    Index sum = points.width;
+    for (const Indicators& more : indicators) sum += more.width();
+    return sum;
+  }
 };
 
-Node describe(const SortedTable& table, const Space& space, Span span, const Context& context) {
+SortedNode describe(const SortedTable& table, const Space& space, Span span,
+                    const Context& context) {
   const simd::Points points = space.points();
-  Node node{table, points, span, table.weight(0, span), table.size(0, span), {}, {}, {}};
+  SortedNode node{{table.weight(0, span), table.size(0, span), table.least_size(), {}},
+                  table,
+                  points,
+                  span,
+                  {},
+                  {}};
   // Summed from one of its own points, a coordinate that is constant in the node stays exact.
   // That point is the heaviest, since a very light one may lie far out.
   const Ranked* rows = table.in_memory_order() + span.begin;
@@ -46,19 +60,20 @@ Node describe(const SortedTable& table, const Space& space, Span span, const Con
 // Follows a variable's cuts from the lowest up, and keeps the best.
 class CutScan {
  public:
-  CutScan(const Node& node, Index variable)
+  CutScan(const SortedNode& node, Index variable)
       : node_(node),
         variable_(variable),
         rows_(node.table.order(variable) + node.span.begin),
         in_rest_(node.excess ? node.excess->total : 0) {}
 
-  [[nodiscard]] NumberCut best() const { return best_; }
-
-  void skip_to(const Stretch& stretch) { weight_ = stretch.weight; }
+  [[nodiscard]] NumberCut best() const {
+    const double* values = node_.table.values(variable_);
+    return {values[rows_[best_].row], values[rows_[best_ + 1].row], best_gain_};
+  }
 
   // `norms` starts at the first of the cuts.
   void take(Span cuts, const double* norms) {
-    if (node_.table.least_size() > 0 || node_.excess) return take_in_full(cuts, norms);
+    if (node_.least_size > 0 || node_.excess) return take_in_full(cuts, norms);
     const double* weights = node_.points.weights;
     double parts[kRowsAtOnce];
     double part = weight_;
@@ -67,14 +82,14 @@ class CutScan {
     weight_ = part;
     // While gains rise, the last cut rules out the others without a division for each.
     const Index last = cuts.size() - 1;
-    double bar = best_.gain;
+    double bar = best_gain_;
     if (separates(cuts.end - 1))
       bar = std::max(bar, node_.between(parts[last], norms[last]) * (1 - 1e-9));
     const double whole = node_.weight;
     for (Index i = 0; i <= last; ++i) {
       if (norms[i] * whole <= bar * parts[i] * (whole - parts[i])) continue;
       offer(cuts.begin + i, node_.between(parts[i], norms[i]));
-      bar = std::max(bar, best_.gain);
+      bar = std::max(bar, best_gain_);
     }
   }
 
@@ -93,20 +108,23 @@ class CutScan {
   [[nodiscard]] bool separates(Index t) const { return rows_[t].rank != rows_[t + 1].rank; }
 
   void offer(Index t, double gain) {
-    if (separates(t) && clearly_above(gain, best_.gain)) best_ = {node_.span.begin + t + 1, gain};
+    if (!separates(t) || !clearly_above(gain, best_gain_)) return;
+    best_ = t;
+    best_gain_ = gain;
   }
 
-  const Node& node_;
+  const SortedNode& node_;
   Index variable_;
   const Ranked* rows_;
   double weight_ = 0;
   double size_ = 0;
   double in_part_ = 0;
   double in_rest_;
-  NumberCut best_;
+  Index best_ = 0;
+  double best_gain_ = 0;
 };
 
-NumberCut best_number_cut(const Node& node, Index variable, std::vector<Stretch> stretches) {
+NumberCut best_number_cut(const SortedNode& node, Index variable) {
   const auto sweep = simd::kernels<simd::SweepKernels>().sweep;
   const Ranked* rows = node.table.order(variable) + node.span.begin;
   const Index n_cuts = node.span.size() - 1;
@@ -116,61 +134,43 @@ NumberCut best_number_cut(const Node& node, Index variable, std::vector<Stretch>
   for (const Indicators& indicators : node.indicators) indicators.add_norms(rows, unstored);
   CutScan scan(node, variable);
   double norms[kRowsAtOnce];
-  for (Stretch& stretch : stretches) {
-    scan.skip_to(stretch);
-    for (Index first = stretch.cuts.begin; first < stretch.cuts.end; first += kRowsAtOnce) {
-      const Index count = std::min(kRowsAtOnce, stretch.cuts.end - first);
-      sweep(node.points, rows + first, count, node.center.data(), stretch.sum.data(), norms);
-      if (!unstored.empty())
-        for (Index i = 0; i < count; ++i) norms[i] += unstored[first + i];
-      scan.take({first, first + count}, norms);
-    }
+  Buffer<double> sum(node.points.width);
+  for (Index first = 0; first < n_cuts; first += kRowsAtOnce) {
+    const Index count = std::min(kRowsAtOnce, n_cuts - first);
+    sweep(node.points, rows + first, count, node.center.data(), sum.data(), norms);
+    if (!unstored.empty())
+      for (Index i = 0; i < count; ++i) norms[i] += unstored[first + i];
+    scan.take({first, first + count}, norms);
   }
   return scan.best();
 }
 
-// The share of a variable's own inertia in the node that its cut explains.
-double own_share(const Node& node, Index variable, Index position) {
-  const Ranked* rows = node.table.order(variable);
-  const double* values = node.table.values(variable);
-  const auto& weights = node.table.weights();
-  const double origin = values[rows[position].row];
-  double mean = 0;
-  for (Index t = node.span.begin; t < node.span.end; ++t)
-    mean += weights[rows[t].row] * (values[rows[t].row] - origin) / node.weight;
-  double part_sum = 0;
-  double inertia = 0;
-  for (Index t = node.span.begin; t < node.span.end; ++t) {
-    const double deviation = values[rows[t].row] - origin - mean;
-    inertia += weights[rows[t].row] * square(deviation);
-    if (t < position) part_sum += weights[rows[t].row] * deviation;
+Categories sum_categories(const SortedNode& node, Index variable) {
+  const std::vector<Level> levels = node.table.levels(variable, node.span);
+  if (levels.size() < 2) return {};
+  Categories categories{{}, {}, Matrix(static_cast<Index>(levels.size()), node.width())};
+  double* sum = categories.sums[0];
+  for (const auto& [code, span] : levels) {
+    const Ranked* rows = node.table.order(variable) + span.begin;
+    simd::kernels<simd::SweepKernels>().sweep(node.points, rows, span.size(), node.center.data(),
+                                              sum, nullptr);
+    sum += node.points.width;
+    for (const Indicators& indicators : node.indicators) {
+      indicators.add_up(rows, span.size(), sum);
+      sum += indicators.width();
+    }
+    categories.present.push_back({code, node.table.weight(variable, span)});
+    categories.sizes.push_back(node.table.size(variable, span));
   }
-  return node.between(node.table.weight(variable, {node.span.begin, position}), square(part_sum)) /
-         inertia;
-}
-
-// The variable of the best among the numbers' cuts, or -1.
-Index best_number(const Node& node, const std::vector<NumberCut>& cuts) {
-  Index best = -1;
-  for (Index v = 0; v < static_cast<Index>(cuts.size()); ++v) {
-    if (cuts[v].gain == 0) continue;
-    if (best < 0 || clearly_above(cuts[v].gain, cuts[best].gain) ||
-        (!clearly_above(cuts[best].gain, cuts[v].gain) &&
-         clearly_above(own_share(node, v, cuts[v].position),
-                       own_share(node, best, cuts[best].position))))
-      best = v;
-  }
-  return best;
+  return categories;
 }
 
 }  // namespace
 
-std::optional<Cut> best_cut(const SortedTable& table, const Space& space, Span span,
-                            const Context& context) {
+std::optional<Cut> best_cut(const Summary& summary, const SortedTable& table, const Space& space,
+                            Span span, const Context& context) {
   if (span.size() < 2) return std::nullopt;
-  const Node node = describe(table, space, span, context);
-  const auto promising = promising_stretches(node, space, context);
-  const std::vector<Stretch> all{{{0, span.size() - 1}, 0, Buffer<double>(node.points.width)}};
+  const SortedNode node = describe(table, space, span, context);
   std::vector<NumberCut> numbers(table.n_variables());
   std::vector<Cut> categories(table.n_variables());
   // A variable's cost: its rows, and the search among its categories if it is like the others.
@@ -180,20 +180,19 @@ std::optional<Cut> best_cut(const SortedTable& table, const Space& space, Span s
   for_chunks(context, Chunks(table.n_variables(), cycles), [&](Span variables) {
     for (Index v = variables.begin; v < variables.end; ++v) {
       if (table.variables()[v].categorical()) {
-        categories[v] = best_category_cut(node, v);
+        categories[v] = best_category_cut(node, summary, v, sum_categories(node, v));
       } else {
-        numbers[v] = best_number_cut(node, v, promising ? (*promising)[v] : all);
+        numbers[v] = best_number_cut(node, v);
       }
     }
   });
-
-  Cut best;
-  if (const Index v = best_number(node, numbers); v >= 0)
-    best = {table.number_question(v, numbers[v].position), numbers[v].gain};
-  for (Cut& cut : categories)
-    if (clearly_above(cut.gain, best.gain)) best = std::move(cut);
-  if (best.gain == 0) return std::nullopt;
-  return best;
+  return choose_cut(node, summary, numbers, std::move(categories), [&](Index v) {
+    std::vector<std::pair<double, double>> column(span.size());
+    std::transform(
+        table.order(v) + span.begin, table.order(v) + span.end, column.begin(),
+        [&](Ranked r) { return std::pair(table.values(v)[r.row], table.weights()[r.row]); });
+    return column;
+  });
 }
 
 }  // namespace protosom

@@ -1,0 +1,10 @@
+#pragma once
+#include "divisive/node.hpp"
+
+namespace protosom {
+
+/// Sweeps a node in each variable's order. Nothing if no allowed question gains any inertia.
+[[nodiscard]] std::optional<Cut> best_cut(const Summary& summary, const SortedTable& table,
+                                          const Space& space, Span span, const Context& context);
+
+}  // namespace protosom
