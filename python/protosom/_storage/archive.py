@@ -21,6 +21,7 @@ ARRAY_KINDS = "biufUmM"
 
 _DOCUMENT = "protosom.json"
 _FIRST_NAME_AT = 30  # In a ZIP archive.
+_PIECE = 1 << 18
 _DAMAGE = (
     EOFError,
     KeyError,
@@ -100,21 +101,27 @@ def _open_document(document: Any) -> Any:
 
 
 def _read_array(archive: zipfile.ZipFile, name: str) -> NDArray[Any]:
+    """Read as NumPy's `read_array` does, but check the header before allocating."""
     with archive.open(name) as member:
-        n_bytes = _claimed_bytes(member)
+        shape, by_column, dtype = _read_header(member)
+        n_bytes = math.prod(shape) * dtype.itemsize
         if n_bytes != archive.getinfo(name).file_size - member.tell():
             raise zipfile.BadZipFile(f"{name} is not of the size that it claims")
-        member.seek(0)
-        array = npy.read_array(member, allow_pickle=False)
-    return np.asarray(array, array.dtype.newbyteorder("="))
+        data = np.empty(n_bytes, np.uint8)
+        for at in range(0, n_bytes, _PIECE):
+            piece = data[at : at + _PIECE]
+            if member.readinto(piece) < len(piece):  # type: ignore[attr-defined]
+                raise EOFError(name)
+    array = data.view(dtype).reshape(shape, order="F" if by_column else "C")
+    return np.asarray(array, dtype.newbyteorder("="))
 
 
-def _claimed_bytes(member: IO[bytes]) -> int:
+def _read_header(member: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
     if npy.read_magic(member) != (1, 0):
         raise ValueError(f"{member.name} is not in version 1.0 of NumPy's format")
-    shape, _, dtype = npy.read_array_header_1_0(member)
+    shape, by_column, dtype = npy.read_array_header_1_0(member)
     if dtype.kind not in ARRAY_KINDS or not dtype.itemsize:
         raise ValueError(f"{member.name} holds values of type {dtype}")
     if not all(0 <= side < 2**31 for side in shape):
         raise ValueError(f"{member.name} has shape {shape}")
-    return math.prod(shape) * dtype.itemsize
+    return shape, by_column, dtype

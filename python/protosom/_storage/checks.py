@@ -20,7 +20,7 @@ _Integers = NDArray[np.signedinteger[Any]]
 def make_estimator(kind: type, fields: dict[str, Any]) -> BaseEstimator:
     """Return the estimator with these parameters and, if there are any, attributes."""
     model = kind()
-    parameters = model.get_params(deep=False)
+    parameters = vars(model)  # All that a new estimator holds.
     for name in fields.keys() - parameters.keys():
         if hasattr(kind, name) or not (name.startswith("_") or name.endswith("_")):
             raise ValueError(f"a {kind.__name__} has no {name!r:.80}")

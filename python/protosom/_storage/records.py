@@ -35,9 +35,14 @@ def _annotations(kind: Any) -> dict[str, Any]:
     return {field.name: hints[field.name] for field in fields(kind)}
 
 
+@cache
+def _parts(hint: Any) -> tuple[Any, tuple[Any, ...]]:
+    return get_origin(hint) or hint, get_args(hint)
+
+
 def conforms(value: Any, hint: Any) -> bool:
     """Tell whether a value is of an annotated type, down to its items. NaN is not."""
-    origin, arguments = get_origin(hint) or hint, get_args(hint)
+    origin, arguments = _parts(hint)
     if hint is Any:
         return True
     if origin in (Union, UnionType):
