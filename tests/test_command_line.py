@@ -9,8 +9,8 @@ from numpy.testing import assert_array_equal
 
 import protosom as ps
 from protosom._cli import main
+from protosom._cli.columns import why_left_out
 from protosom._tables import delimited, files
-from protosom._tables.columns import why_left_out
 
 
 @pytest.fixture(autouse=True)

@@ -89,6 +89,12 @@ def test_parquet_keeps_its_types(read):
             "size": pd.Categorical(["S", "L"], ["S", "L"], ordered=True),
             "country": ["NA", "12"],
             "ok": pd.array([True, None]),
+            "sure": [True, False],
+            "day": pd.to_datetime(["2024-01-31", None]),
+            "moment": pd.to_datetime(["2024-01-31", None], utc=True),
+            "count": [2**60 + 1, 2],
+            "mass": [1.0, 2.0],
+            "small": np.float32([1, np.nan]),
         }
     )
     assert_frame_equal(read(frame.to_parquet()), frame)

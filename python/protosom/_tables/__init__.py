@@ -1,7 +1,7 @@
 """Tables as people keep them.
 
-`files` reads any kind of file into `Cells`, `values` gives the cells their types,
-`columns` picks those that describe the rows, and `labels` writes the cells out again.
+`files` reads any kind of file into `Cells`, `values` gives the cells their types, and
+`frames` hands them to pandas.
 """
 
 from collections.abc import Sequence

@@ -1,34 +1,23 @@
-"""Which columns describe the rows, and which column a typed name means."""
+"""Which column a typed name means."""
 
 import difflib
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from protosom._tables.layout import note
-from protosom._tables.spellings import DATE, tidy
-from protosom._types import Doubles
-
-MOST_LEVELS = 50
-_FEWEST_FOR_A_PATTERN = 10
-_IDENTIFIERS = {"id", "uid", "uuid", "seqn", "rowid", "zip", "zipcode", "postcode"}
-_DATES = {"date", "datetime", "timestamp"}
+from protosom._tables.spellings import tidy
 
 
 def find_column(typed: str, names: Sequence[str]) -> str:
     """Return the name that `typed` means, overlooking case and punctuation."""
     if tidy(typed) in names:
         return tidy(typed)
-    alike = [name for name in names if _key(name) == _key(typed)]
+    alike = [name for name in names if loosely(name) == loosely(typed)]
     if len(alike) == 1:
         return alike[0]
-    by_key = {_key(name): name for name in names}
-    if close := difflib.get_close_matches(_key(typed), by_key, n=1):
-        hint = f"did you mean {by_key[close[0]]!r}?"
+    by_form = {loosely(name): name for name in names}
+    if close := difflib.get_close_matches(loosely(typed), by_form, n=1):
+        hint = f"did you mean {by_form[close[0]]!r}?"
     else:
         hint = f"the columns are {', '.join(map(repr, names[:20]))}"
         hint += " and more" if len(names) > 20 else ""
@@ -41,81 +30,8 @@ def find_columns(typed: Sequence[str], names: Sequence[str]) -> list[str]:
     return [find_column(name, names) for listed in lists for name in listed if name]
 
 
-def _key(text: str) -> str:
+def loosely(text: str) -> str:
+    """Drop what people vary in a name: case, spaces and punctuation."""
     return re.sub(
         r"[\s_]+|\.(?!\d)", "", unicodedata.normalize("NFKC", text).casefold()
     )
-
-
-def why_useless(column: "pd.Series[Any]") -> str | None:
-    """Return why a column could not tell any classes apart, if so."""
-    values = column.dropna()
-    if values.empty:
-        return "empty"
-    if values.dtype.kind in "mM":
-        return "dates"
-    if values.dtype == object:
-        kind = pd.api.types.infer_dtype(values)
-        if kind != "string":
-            return "dates" if "date" in kind or "time" in kind else "not plain values"
-    return "constant" if (values == values.iloc[0]).all() else None
-
-
-def why_left_out(column: "pd.Series[Any]") -> str | None:
-    """Return why a column is unlikely to describe the rows, if so."""
-    if reason := why_useless(column):
-        return reason
-    values = column.dropna()
-    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", str(column.name))
-    ends = {word.lower() for word in words[:1] + words[-1:]}
-    if values.dtype.kind == "b":
-        return None
-    if values.dtype.kind not in "iuf":
-        return _why_not_categories(values.astype(str))
-    numbers = values.to_numpy(dtype=np.float64)
-    if ends & _DATES and numbers.min() > 10_000:  # Counted in days or seconds.
-        return "dates"
-    whole = np.array_equal(numbers, np.rint(numbers)) and np.isfinite(numbers).all()
-    return (
-        "identifier" if whole and (ends & _IDENTIFIERS or _is_serial(numbers)) else None
-    )
-
-
-def _is_serial(numbers: Doubles) -> bool:
-    """Tell counters, in any order, and rising numbers from a narrow range."""
-    if len(numbers) < _FEWEST_FOR_A_PATTERN:
-        return False
-    rising = np.all(np.diff(numbers) > 0)
-    if rising and numbers[-1] < 2 * max(numbers[0], len(numbers)):
-        return True
-    return bool(np.all(np.diff(np.sort(numbers)) == 1))
-
-
-def _why_not_categories(values: "pd.Series[str]") -> str | None:
-    levels = pd.Series(values.unique())
-    first = levels[:1000]
-    if first.str.match(DATE).mean() > 0.8:
-        return "dates"
-    repeats = len(levels) < len(values) and (
-        len(levels) <= max(len(values) / 2, _FEWEST_FOR_A_PATTERN)
-    )
-    if repeats and len(levels) <= MOST_LEVELS:
-        return None
-    if first.str.count(" ").mean() >= 2:
-        return "free text"
-    return f"{len(levels):,} categories" if repeats else "identifier"
-
-
-def note_near_twins(column: "pd.Series[Any]") -> None:
-    """Warn of categories such as "male" and "Male.", which may be meant as one."""
-    if column.dtype.kind != "O":
-        return
-    seen: dict[str, str] = {}
-    for row, level in column.dropna().drop_duplicates().astype(str).items():
-        twin = seen.setdefault(_key(level), level)
-        if twin != level:
-            note(
-                f"row {row}, column {column.name!r}: {level!r} and {twin!r} differ "
-                "only in case or punctuation, and are kept as two categories"
-            )
-            return

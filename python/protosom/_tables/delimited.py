@@ -18,9 +18,10 @@ from protosom._tables.cells import Cells, Options, Row, join
 from protosom._tables.layout import TOP_ROWS, find_layout, name_columns, plain_layout
 from protosom._tables.plain import Plain, survey
 from protosom._tables.spellings import PADDING, is_number, is_word
+from protosom._tables.threads import Part
 
 BLOCK_BYTES = 1 << 19
-_BYTES_PER_COLUMN = 2500  # At least, since pyarrow pays for each column of each block.
+_BYTES_PER_COLUMN = 2000  # At least, since pyarrow pays for each column of each block.
 _BLOCKS_PER_CHUNK = 8
 # On a tie the earlier one wins, since commas and spaces also occur within cells.
 _SEPARATORS = "\t;|,"
@@ -28,16 +29,15 @@ _FEW_LINES = 8
 
 
 def read_delimited(file: BinaryIO, options: Options) -> Iterator[Cells]:
-    """Yield the rows under the header, empty ones included."""
+    """Return the rows under the header, empty ones included."""
     blocks = _whole_lines(_as_utf8(file, options.encoding or "utf-8"))
     text = next(blocks, b"")
     if b"\0" in text[:4]:
         raise ValueError("the file is not a table, or is UTF-16: if so, set `encoding`")
     parser, body = _start_plainly(text, options) or _start(text, blocks, options)
-    least = _BYTES_PER_COLUMN * len(parser.header)
-    parts = parser.parse(_at_least(least, chain([body], blocks)))
-    while chunk := list(islice(parts, _BLOCKS_PER_CHUNK)):
-        yield join(chunk)
+    at_once = 1 + _BYTES_PER_COLUMN * len(parser.header) // BLOCK_BYTES
+    parts = parser.parse(map(b"".join, _batched(chain([body], blocks), at_once)))
+    return map(join, _batched(parts, _BLOCKS_PER_CHUNK))
 
 
 def _start_plainly(text: bytes, options: Options) -> tuple[BlockParser, bytes] | None:
@@ -123,15 +123,8 @@ def _whole_lines(pieces: Iterable[bytes]) -> Iterator[bytes]:
         yield rest + b"\n"
 
 
-def _at_least(size: int, blocks: Iterable[bytes]) -> Iterator[bytes]:
-    held: list[bytes] = []
-    for block in blocks:
-        held.append(block)
-        if sum(map(len, held)) >= size:
-            yield b"".join(held)
-            held = []
-    if held:
-        yield b"".join(held)
+def _batched(items: Iterator[Part], count: int) -> Iterator[list[Part]]:
+    return iter(lambda: list(islice(items, count)), [])
 
 
 def _first_lines(text: bytes, count: int) -> list[str]:

@@ -6,7 +6,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from protosom._tables.cells import Column
 from protosom._tables.threads import map_ahead
 
 Block: TypeAlias = tuple[Sequence[str], Any]
@@ -31,11 +33,15 @@ def as_matrix(table: Any) -> Any:
     return matrix
 
 
-def as_block(name: str, values: Any) -> Block:
-    if isinstance(values, pd.Series):
-        is_plain = isinstance(values.dtype, np.dtype)
-        values = values.to_numpy(copy=True) if is_plain else values.array
-    return [name], values[None] if isinstance(values, np.ndarray) else values
+def as_block(name: str, column: Column) -> Block:
+    """Return a column that holds something other than numbers."""
+    if pa.types.is_string(column.type):
+        return [name], pd.array(column, TEXT, copy=False)
+    series = column.to_pandas()
+    if pa.types.is_boolean(column.type) and column.null_count:
+        series = series.astype("boolean")
+    is_plain = isinstance(series.dtype, np.dtype)
+    return [name], series.to_numpy(copy=True)[None] if is_plain else series.array
 
 
 def as_frame(

@@ -25,6 +25,8 @@ _WHOLE, _DECIMAL = _core.tables.WHOLE, _core.tables.DECIMAL
 _ANY_REAL = _WHOLE | _core.tables.REAL | _DECIMAL
 _REALS = {".": _ANY_REAL | _core.tables.POINT, ",": _ANY_REAL | _core.tables.COMMA}
 _TEXT = 0
+_TYPES = {_TEXT: pa.string(), _WHOLE: pa.int64()}
+_TYPES |= dict.fromkeys(_REALS.values(), pa.float64())
 
 
 def survey(
@@ -91,16 +93,10 @@ class Plain:
 
     @cached_property
     def conversion(self) -> Any:
-        types = {
-            _TEXT: pa.string(),
-            _WHOLE: pa.int64(),
-            _REALS[self.mark]: pa.float64(),
-        }
+        types = map(_TYPES.get, self.allowed)
         return pyarrow.csv.ConvertOptions(
             check_utf8=False,
-            column_types=list(
-                zip(self.names, map(types.get, self.allowed), strict=True)
-            ),
+            column_types=list(zip(self.names, types, strict=True)),
             null_values=["", *self.gaps],
             strings_can_be_null=True,
             decimal_point=self.mark,

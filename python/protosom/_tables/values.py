@@ -1,9 +1,9 @@
 """From cells to a frame of numbers, truth values and text."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import compress, starmap
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from protosom._tables.cells import (
     as_text,
     without_nulls,
 )
-from protosom._tables.frames import TEXT, Block, as_block, as_frame, as_matrix
+from protosom._tables.frames import Block, as_block, as_frame, as_matrix
 from protosom._tables.numbers import (
     Reading,
     holds_numbers,
@@ -61,36 +61,27 @@ class Converter:
     def convert(self, cells: Cells, names: Sequence[str]) -> pd.DataFrame:
         """Return the columns `names`."""
         kinds = dict(zip(cells.names, cells.table.schema.types, strict=True))
-        blocks = list(self._matrices(cells, names, kinds))
-        taken = {name for part, _ in blocks for name in part}
-        left = [name for name in names if name not in taken]
-        others = [name for name in left if not _is_quantity(kinds[name])]
-        readings = _for_each(self._read, cells, others)
-        for name, by_mark in readings.items():
-            if len(by_mark) == 1 and name not in cells.marks:
-                self.marks[name] = next(iter(by_mark))
-        columns = _for_each(
-            lambda cells, name: self._column(cells, name, readings.pop(name, {})),
-            cells,
-            left,
-        )
-        blocks += starmap(as_block, columns.items())
-        return as_frame(blocks, names, len(cells))
-
-    def _matrices(
-        self, cells: Cells, names: Sequence[str], kinds: Mapping[str, Any]
-    ) -> Iterator[Block]:
-        """Yield the columns that need no more than copying, a type at a time."""
-        if self.missing_numbers:
-            return
         free = [name for name in names if name not in self.levels]
         reals = [name for name in free if kinds[name].id == _REAL]
         wholes = [name for name in free if kinds[name].id == _WHOLE]
         wholes = [name for name in wholes if not cells.table[name].null_count]
+        blocks = []
         for part in filter(None, [reals, wholes]):
-            is_all = part == cells.names
-            matrix = as_matrix(cells.table if is_all else cells.table.select(part))
-            yield from [(part, matrix)] if cells.typed else _split_whole(part, matrix)
+            table = cells.table if part == cells.names else cells.table.select(part)
+            blocks += self._as_numbers(part, as_matrix(table), keep_type=cells.typed)
+
+        taken = {*reals, *wholes}
+        left = [name for name in names if name not in taken]
+        apply = map if len(cells) < _LONG else map_ahead
+        texts = [name for name in left if not _is_quantity(kinds[name])]
+        readings = dict(
+            zip(texts, apply(partial(self._read, cells), texts), strict=True)
+        )
+        for name, by_mark in readings.items():
+            if len(by_mark) == 1 and name not in cells.marks:
+                self.marks[name] = next(iter(by_mark))
+        blocks += apply(lambda n: self._column(cells, n, readings.pop(n, {})), left)
+        return as_frame(blocks, names, len(cells))
 
     def _read(self, cells: Cells, name: str) -> dict[str, Reading]:
         """Return the column's readings as numbers; none if it holds other things."""
@@ -99,32 +90,27 @@ class Converter:
             if not required:
                 return {}
             text = as_text(text)
-        if not required and (
-            name in self.levels or not may_hold_numbers(text, self.options.missing)
-        ):
-            return {}
-        if required and _starts_with_truth(text):
+        if required:
+            if any(map(_is_truth, without_nulls(text)[:20].to_pylist())):
+                return {}
+        elif name in self.levels or not may_hold_numbers(text, self.options.missing):
             return {}
         marks = cells.marks.get(name) or self.options.decimal or ".,"
         by_mark = read_numbers(text, marks, self.options.missing)
         first = next(iter(by_mark.values()))
         return by_mark if required or holds_numbers(text, first) else {}
 
-    def _column(self, cells: Cells, name: str, by_mark: dict[str, Reading]) -> Any:
+    def _column(self, cells: Cells, name: str, by_mark: dict[str, Reading]) -> Block:
         column = cells.table[name]
         if by_mark:
             reading = self._choose(cells, name, by_mark)
             _refuse_strays(cells, name, reading, name in self.numeric)
-            return self._as_numbers(reading.values)
+            return self._as_numbers([name], _as_row(reading.values))[0]
         if _is_quantity(column.type) and name not in self.levels:
-            return self._as_numbers(column, keep_type=cells.typed)
+            return self._as_numbers([name], _as_row(column), keep_type=cells.typed)[0]
         if not cells.typed:
-            return self._as_categories(column, self.levels.get(name))
-        if name in self.levels:
-            return as_text(column).to_pandas()
-        if pa.types.is_boolean(column.type) and column.null_count:
-            return pd.array(column.to_pandas(), dtype="boolean")
-        return column.to_pandas()
+            return as_block(name, self._as_categories(column, self.levels.get(name)))
+        return as_block(name, as_text(column) if name in self.levels else column)
 
     def _choose(self, cells: Cells, name: str, by_mark: dict[str, Reading]) -> Reading:
         """Settle whether 1,234 is small or large by the rest of the file."""
@@ -150,18 +136,26 @@ class Converter:
             "set `decimal` to '.' or ','"
         )
 
-    def _as_numbers(self, column: Column, *, keep_type: bool = False) -> Any:
-        """Return floats, or integers if every value is whole."""
-        if pa.types.is_decimal(column.type):
-            column = column.cast(pa.float64())
-        values = column.to_numpy(zero_copy_only=False)
+    def _as_numbers(
+        self, names: Sequence[str], matrix: Any, *, keep_type: bool = False
+    ) -> list[Block]:
+        """Return each row as floats, or as integers if its every value is whole."""
         if self.missing_numbers:
-            values = np.where(np.isin(values, self.missing_numbers), np.nan, values)
-        if not keep_type and values.dtype.kind == "f" and _is_whole(values):
-            return values.astype(np.int64)
-        return values if values.flags.writeable else values.copy()
+            matrix = np.where(np.isin(matrix, self.missing_numbers), np.nan, matrix)
+        if keep_type or matrix.dtype.kind != "f":
+            return [(names, matrix)]
+        firsts = enumerate(matrix[:, 0].tolist())
+        whole = [first.is_integer() and _is_whole(matrix[j]) for j, first in firsts]
+        if not any(whole):
+            return [(names, matrix)]
+        parts = (whole, np.int64), ([not flag for flag in whole], np.float64)
+        return [
+            (list(compress(names, kept)), matrix[kept].astype(kind, copy=False))
+            for kept, kind in parts
+            if any(kept)
+        ]
 
-    def _as_categories(self, text: Column, known: Sequence[str] | None) -> Any:
+    def _as_categories(self, text: Column, known: Sequence[str] | None) -> Column:
         """Return tidy text; or, if nothing is `known` of it, perhaps truth values."""
         levels = without_nulls(text.unique())
         meanings: dict[str, str | None] = dict.fromkeys(GAPS_IN_TEXT)
@@ -169,25 +163,23 @@ class Converter:
         meanings |= {tidy(level): level for level in known or ()}
         meanings |= {level: level for level in known or ()}
         if len(levels) > _MANY_LEVELS and _are_tidy(levels, meanings):
-            return pd.array(text, TEXT, copy=False)
+            return text
         written = levels.to_pylist()
         words = (cell if cell in meanings else tidy(cell) for cell in written)
         labels: list[Any] = [meanings.get(word, word) for word in words]
+        kind = pa.string()
         if known is None and any(labels) and all(map(_is_truth, filter(None, labels))):
-            truths = pa.array([word and _TRUTHS[word.lower()] for word in labels])
-            column = truths.take(pc.index_in(text, levels)).to_pandas()
-            return column.astype("boolean") if column.hasnans else column
-        if labels != written:
-            text = pa.array(labels, pa.string()).take(pc.index_in(text, levels))
-        return pd.array(text, TEXT, copy=False)
+            labels = [word and _TRUTHS[word.lower()] for word in labels]
+            kind = pa.bool_()
+        if labels == written:
+            return text
+        return pa.array(labels, kind).take(pc.index_in(text, levels))
 
 
-def _for_each(
-    work: Callable[[Cells, str], Any], cells: Cells, names: Sequence[str]
-) -> dict[str, Any]:
-    """Work on each column, with threads if the columns are long enough to gain."""
-    apply = map if len(cells) < _LONG else map_ahead
-    return dict(zip(names, apply(partial(work, cells), names), strict=True))
+def _as_row(numbers: Column) -> Any:
+    if pa.types.is_decimal(numbers.type):
+        numbers = numbers.cast(pa.float64())
+    return np.require(numbers.to_numpy(zero_copy_only=False), requirements="W")[None]
 
 
 def _are_tidy(levels: Column, special: Collection[str]) -> bool:
@@ -203,10 +195,6 @@ def _is_truth(cell: str) -> bool:
     return tidy(cell).lower() in _TRUTHS
 
 
-def _starts_with_truth(text: Column) -> bool:
-    return any(map(_is_truth, text.drop_null()[:20].to_pylist()))
-
-
 def _is_quantity(kind: Any) -> bool:
     types = pa.types
     return bool(
@@ -218,22 +206,6 @@ def _is_whole(values: Any) -> bool:
     if not all(map(float.is_integer, values[:10].tolist())):
         return False
     return bool(np.all((values == np.rint(values)) & (np.abs(values) < 2**53)))
-
-
-def _split_whole(names: Sequence[str], matrix: Any) -> list[Block]:
-    """Make integers of the rows of floats whose every value is whole."""
-    if matrix.dtype.kind != "f":
-        return [(names, matrix)]
-    firsts = enumerate(matrix[:, 0].tolist())
-    whole = [first.is_integer() and _is_whole(matrix[j]) for j, first in firsts]
-    if not any(whole):
-        return [(names, matrix)]
-    parts = (whole, np.int64), ([not flag for flag in whole], np.float64)
-    return [
-        (list(compress(names, kept)), matrix[kept].astype(kind, copy=False))
-        for kept, kind in parts
-        if any(kept)
-    ]
 
 
 def _numbers_among(words: Sequence[str]) -> list[float]:
