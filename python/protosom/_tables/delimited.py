@@ -154,10 +154,11 @@ def _is_one_column(lines: Sequence[str]) -> bool:
     """Tell a name over numbers, and perhaps a stray word or a note, from a title."""
     if set(_SEPARATORS) & set("".join(lines[:1])):
         return False
-    words = list(filter(is_word, lines[1:]))
-    return 3 * len(words) < max(len(lines), 1) and not any(
-        set(_SEPARATORS) & set(line) or all(map(is_number, line.split()))
-        for line in words
+    return not any(
+        3 * count >= len(lines)
+        or set(_SEPARATORS) & set(line)
+        or all(map(is_number, line.split()))
+        for count, line in enumerate(filter(is_word, lines[1:]), 1)
     )
 
 
