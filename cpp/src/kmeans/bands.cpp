@@ -2,70 +2,132 @@
 
 #include <numeric>
 
-#include "kmeans/plus_plus.hpp"
+#include "quantize/grouping.hpp"
 
 namespace protosom {
+namespace {
 
-using simd::kBands;
+using simd::BandSet;
+
+constexpr Index kRun = 256;
+constexpr double kMostSteps = INT16_MAX / 2;  // Two wears add up without overflow.
+
+// Long enough for a lead of several times the usual distance between neighbours in the order.
+double step_for(MatrixView centers, const std::vector<Label>& order) {
+  std::vector<double> gaps;
+  for (Index at = 1; at < centers.rows; ++at) {
+    const double gap = distance_between(centers[order[at - 1]], centers[order[at]], centers.cols,
+                                        Metric::euclidean);
+    if (gap > 0) gaps.push_back(gap);
+  }
+  if (gaps.empty()) return 1;
+  const auto median = gaps.begin() + static_cast<Index>(gaps.size() / 2);
+  std::nth_element(gaps.begin(), median, gaps.end());
+  return 4 * *median / kMostSteps;
+}
+
+// A radix sort of the due rows by their bands, a byte at a time. The lists' second halves are free.
+void sort_by_bands(DueRows& due, Index n_bands) {
+  const Index count = due.count;
+  for (int shift = 0; shift < n_bands; shift += 8) {
+    Index* const rows = due.rows.data();
+    BandSet* const bands = due.bands.data();
+    std::copy_n(rows, count, rows + count);
+    std::copy_n(bands, count, bands + count);
+    Index starts[256] = {};
+    for (Index i = 0; i < count; ++i) ++starts[bands[i] >> shift & 255];
+    std::exclusive_scan(starts, starts + 256, starts, Index{0});
+    for (Index i = count; i < 2 * count; ++i) {
+      const Index at = starts[bands[i] >> shift & 255]++;
+      rows[at] = rows[i];
+      bands[at] = bands[i];
+    }
+  }
+}
+
+}  // namespace
 
 bool Bands::pay_for(MatrixView centers) {
-  return centers.rows >= 8 * kBands && centers.cols >= 32 && centers.rows * centers.cols >= 65'536;
+  return centers.rows >= 128 && centers.cols >= 8 && centers.rows * centers.cols >= 4096;
 }
 
 Bands::Bands(Index n_rows, MatrixView centers, const Context& context)
-    : order_(centers.rows),
-      band_of_(centers.rows),
-      own_clocks_(centers.rows),
-      band_clocks_(kBands),
-      expiries_(n_rows, kBands) {
-  Random random(0);
-  const Rows points(centers);
-  regions_ = nearest(points, place_plus_plus(points, kBands, random, context), {}, context).best;
-  std::iota(order_.begin(), order_.end(), 0);
-  std::sort(order_.begin(), order_.end(), [&](Label a, Label b) {
-    return std::pair(regions_[a], a) < std::pair(regions_[b], b);
-  });
+    : n_rows_(n_rows),
+      band_size_(Codebook::band_size(centers.rows)),
+      n_bands_(divide_up(centers.rows, band_size_)),
+      order_(order_in_groups(centers, band_size_, context)),
+      own_band_(centers.rows),
+      step_(step_for(centers, order_)),
+      own_wear_(centers.rows),
+      leads_(n_bands_ * n_rows) {
+  for (Index at = 0; at < centers.rows; ++at) own_band_[order_[at]] = 1U << at / band_size_;
+  for_chunks(context, Chunks(n_bands_ * n_rows, 1),
+             [&](Span span) { std::fill_n(&leads_[span.begin], span.size(), 0); });
 }
 
-void Bands::advance(const std::vector<double>& moves, const Codebook& codebook) {
-  double largest[kBands] = {};
-  for (std::size_t k = 0; k < moves.size(); ++k) {
-    band_of_[k] = codebook.band(k);
-    own_clocks_[k] = later(own_clocks_[k], moves[k]);
-    largest[band_of_[k]] = std::max(largest[band_of_[k]], moves[k]);
+void Bands::advance(const std::vector<double>& moves) {
+  band_wear_.assign(n_bands_, 0);
+  for (std::size_t at = 0; at < order_.size(); ++at) {
+    const Label k = order_[at];
+    own_wear_[k] = static_cast<Steps>(std::min(std::ceil(moves[k] / step_ * kSafety), kMostSteps));
+    band_wear_[at / band_size_] = std::max(band_wear_[at / band_size_], own_wear_[k]);
   }
-  for (Index b = 0; b < kBands; ++b) band_clocks_[b] = later(band_clocks_[b], largest[b]);
 }
 
-void Bands::gather_alike(Index* rows, Index count, const Label* labels) const {
-  std::vector<Index> by_region[kBands];
-  for (Index i = 0; i < count; ++i) by_region[regions_[labels[rows[i]]]].push_back(rows[i]);
-  for (const auto& alike : by_region) rows = std::copy(alike.begin(), alike.end(), rows);
-}
-
-std::uint32_t Bands::safe_to_skip(const Index* rows, Index count, const Label* labels) const {
-  std::uint32_t needed = 0;
-  for (Index i = 0; i < count; ++i) {
-    const Label label = labels[rows[i]];
-    needed |= 1U << band_of_[label];
-    for (Index b = 0; b < kBands; ++b)
-      needed |= std::uint32_t{expiries_[rows[i]][b] <= own_clocks_[label] + band_clocks_[b]} << b;
+void Bands::wear(Span run, const Label* labels, std::uint16_t* wanted) {
+  Steps own[kRun];
+  for (Index i = 0; i < run.size(); ++i) own[i] = own_wear_[labels[run.begin + i]];
+  std::fill_n(wanted, run.size(), 0);
+  for (Index band = 0; band < n_bands_; ++band) {
+    Steps* const leads = &leads_[band * n_rows_ + run.begin];
+    const Steps of_band = band_wear_[band];
+    const auto bit = static_cast<std::uint16_t>(1U << band);
+    for (Index i = 0; i < run.size(); ++i) {
+      const auto left = static_cast<Steps>(leads[i] - own[i] - of_band);
+      leads[i] = left;  // If it has run out, it is renewed before it could overflow.
+      wanted[i] |= left > 0 ? 0 : bit;
+    }
   }
-  return ~needed;
 }
 
-double Bands::renew(Index row, Label previous, Label best, const Leads& leads, Index place) {
-  double least = kInfinity;
-  for (Index b = 0; b < kBands; ++b) {
-    double& expiry = expiries_[row][b];
-    // What is left of a lead over the previous centre holds for a nearer one too.
-    const double lead = (leads.skipped >> b & 1) != 0
-                            ? expiry - own_clocks_[previous] - band_clocks_[b]
-                            : leads.over_band(b, place);
-    expiry = lead + own_clocks_[best] + band_clocks_[b];
-    least = std::min(least, lead);
+void Bands::list_due(Span span, const Label* labels, DueRows& due) {
+  due.rows.resize(2 * span.size());
+  due.bands.resize(2 * span.size());
+  Index count = 0;
+  for (Index first = span.begin; first < span.end; first += kRun) {
+    const Span run{first, std::min(span.end, first + kRun)};
+    std::uint16_t wanted[kRun];
+    wear(run, labels, wanted);
+    for (Index row = run.begin; row < run.end; ++row) {
+      due.rows[count] = row;
+      due.bands[count] = wanted[row - first] | own_band_[labels[row]];
+      count += wanted[row - first] != 0;
+    }
   }
-  return least;
+  due.count = count;
+  sort_by_bands(due, n_bands_);
+}
+
+// What is left of a lead over a band that was skipped holds for a nearer centre too.
+void Bands::renew(const Index* rows, Index count, const Label* /*best*/, const Leads& leads) {
+  const auto per_unit = static_cast<float>(std::min(leads.unit / step_ / kSafety, 1e30));
+  for (Index begin = 0, end = 0; begin < count; begin = end) {
+    while (end < count && leads.bands[end] == leads.bands[begin]) end += simd::kFewestBandRows;
+    end = std::min(end, count);
+    for (BandSet left = leads.bands[begin]; left != 0; left &= left - 1) {
+      const Index band = __builtin_ctz(left);
+      const float* const found = &leads.scaled[band * kBlockRows];
+      std::int32_t steps[kBlockRows];
+      for (Index i = begin; i < end; ++i)
+        steps[i] = static_cast<std::int32_t>(std::min<float>(kMostSteps, found[i] * per_unit));
+      Steps* const kept = &leads_[band * n_rows_];
+      for (Index i = begin; i < end; ++i) kept[rows[i]] = static_cast<Steps>(steps[i]);
+    }
+  }
+}
+
+void Bands::expire(Index row) {
+  for (Index band = 0; band < n_bands_; ++band) leads_[band * n_rows_ + row] = 0;
 }
 
 }  // namespace protosom

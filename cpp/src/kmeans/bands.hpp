@@ -1,43 +1,42 @@
 #pragma once
-#include "quantize/searcher.hpp"
+#include "kmeans/bounds.hpp"
+#include "support/pages.hpp"
 
 namespace protosom {
 
-/// Finer bounds for large searches (after Ding et al., 2015). Similar centres are put in the same
-/// band of the codebook, and each row has an expiry per band. A block of similar rows then leaves
-/// out the bands that have expired for none of them.
-class Bands {
+/// Finer bounds for long searches (after Ding et al., 2015). Similar centres are put in one band of
+/// the codebook, and a row has a lead over each band. Rows whose leads have run out over the same
+/// bands are searched together, in those bands alone.
+class Bands final : public Bounds {
  public:
   /// Whether a search is long enough to repay the bookkeeping.
   [[nodiscard]] static bool pay_for(MatrixView centers);
 
+  /// No row has a lead yet.
   Bands(Index n_rows, MatrixView centers, const Context& context);
 
-  /// The order in which the codebook must hold the centres.
-  [[nodiscard]] const std::vector<Label>& order() const { return order_; }
-
-  /// Adds each centre's move to the clocks.
-  void advance(const std::vector<double>& moves, const Codebook& codebook);
-  /// Brings together the rows whose centres are alike, and otherwise keeps their order.
-  void gather_alike(Index* rows, Index count, const Label* labels) const;
-  /// A bit for each band that these rows need not search.
-  [[nodiscard]] std::uint32_t safe_to_skip(const Index* rows, Index count,
-                                           const Label* labels) const;
-  /// Records what a search found for the row at `place` in its block. Returns the row's least lead
-  /// over any band.
-  double renew(Index row, Label previous, Label best, const Leads& leads, Index place);
-  void expire(Index row) { std::fill_n(expiries_[row], simd::kBands, 0); }
+  [[nodiscard]] Layout layout() const override { return {false, order_}; }
+  void advance(const std::vector<double>& moves) override;
+  void list_due(Span span, const Label* labels, DueRows& due) override;
+  void renew(const Index* rows, Index count, const Label* best, const Leads& leads) override;
+  void expire(Index row) override;
 
  private:
-  std::vector<Label> regions_;  ///< Per centre: alike centres share one.
-  std::vector<Label> order_;
-  std::vector<Index> band_of_;
-  std::vector<double> own_clocks_;   ///< Per centre: its moves, added up.
-  std::vector<double> band_clocks_;  ///< Per band: its largest moves, added up.
-  Matrix expiries_;                  ///< Rows x bands, against the sum of the two clocks.
-};
+  /// Wears down the leads of a run of rows, and writes the bands that each must search.
+  void wear(Span run, const Label* labels, std::uint16_t* wanted);
 
-/// Adds to a clock, with a margin far above the rounding error of a distance.
-[[nodiscard]] inline double later(double clock, double wear) { return (clock + wear) * (1 + 1e-7); }
+  Index n_rows_;
+  Index band_size_;
+  Index n_bands_;
+  std::vector<Label> order_;
+  std::vector<simd::BandSet> own_band_;  ///< Per centre.
+
+  // Leads are small integers, for every update goes through them all.
+  using Steps = std::int16_t;
+  double step_;
+  std::vector<Steps> own_wear_;
+  std::vector<Steps> band_wear_;
+  Pages<Steps> leads_;  ///< Bands x rows.
+};
 
 }  // namespace protosom

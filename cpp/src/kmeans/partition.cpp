@@ -1,7 +1,10 @@
 #include "kmeans/partition.hpp"
 
 #include <algorithm>
+#include <numeric>
 
+#include "kmeans/bands.hpp"
+#include "kmeans/clocks.hpp"
 #include "kmeans/empty_clusters.hpp"
 #include "quantize/totals.hpp"
 
@@ -63,15 +66,14 @@ struct Partition::Scratch {
   Spares<RowReader>::Loan reader;
   Searcher searcher;
   Leads leads;
-  std::vector<Index> due;
+  DueRows due;
 };
 
 Partition::Partition(const Rows& rows, Index n_clusters, const Context& context)
     : rows_(rows),
       context_(context),
       labels_(rows.count),
-      expiries_(rows.count),
-      clocks_(n_clusters),
+
       totals_(n_clusters, rows.width),
       lost_(2 * n_clusters) {}
 
@@ -89,10 +91,13 @@ Partition::Changes Partition::over_rows(const Codebook& codebook, Body body) {
 
 Index Partition::assign(const Matrix& centers) {
   const bool first = centers_.empty();
-  if (!first && !bands_ && Bands::pay_for(centers)) bands_.emplace(rows_.count, centers, context_);
+  // Bands wait for the first update, which moves the centres too far for any lead to last.
+  if (!bounds_ && !Bands::pay_for(centers))
+    bounds_ = std::make_unique<Clocks>(rows_.count, centers.rows);
+  if (!bounds_ && !first) bounds_ = std::make_unique<Bands>(rows_.count, centers, context_);
   const Codebook codebook(centers, Metric::euclidean, rows_, context_,
-                          {false, bands_ ? bands_->order() : std::vector<Label>()});
-  if (!first) advance_clocks(codebook);
+                          bounds_ ? bounds_->layout() : Layout::for_search());
+  if (!first) bounds_->advance(moves_to(centers));
   centers_ = centers;
   const Changes changes =
       over_rows(codebook, first ? &Partition::label_all : &Partition::relabel_due);
@@ -102,57 +107,44 @@ Index Partition::assign(const Matrix& centers) {
   return changes.count;
 }
 
-void Partition::advance_clocks(const Codebook& codebook) {
-  const Matrix& centers = codebook.prototypes();
+std::vector<double> Partition::moves_to(const Matrix& centers) const {
   std::vector<double> moves(centers.rows);
-  double largest = 0;
-  double second = 0;
-  for (Index k = 0; k < centers.rows; ++k) {
-    moves[k] = distance_between(centers_[k], centers[k], centers.cols, Metric::euclidean);
-    second = std::max(second, std::min(largest, moves[k]));
-    largest = std::max(largest, moves[k]);
-  }
   for (Index k = 0; k < centers.rows; ++k)
-    clocks_[k] = later(clocks_[k], moves[k] + (moves[k] == largest ? second : largest));
-  if (bands_) bands_->advance(moves, codebook);
+    moves[k] = distance_between(centers_[k], centers[k], centers.cols, Metric::euclidean);
+  return moves;
 }
 
 void Partition::label_all(Span span, Scratch& scratch, Changes& changes) {
   scratch.reader->for_blocks(span, [&](const Block& block, Index at) {
-    scratch.searcher.search(block, &labels_[at], scratch.leads);
-    for (Index i = 0; i < block.count; ++i) expiries_[at + i] = scratch.leads.over_all(i);
+    if (bounds_) {
+      Index rows[kBlockRows];
+      std::iota(rows, rows + kBlockRows, at);
+      scratch.searcher.search(block, &labels_[at], scratch.leads);
+      bounds_->renew(rows, block.count, &labels_[at], scratch.leads);
+    } else {
+      scratch.searcher.search(block, &labels_[at]);
+    }
     add_block(changes.net, block, &labels_[at], rows_.weights ? rows_.weights + at : nullptr);
   });
   changes.count = span.size();
 }
 
 void Partition::relabel_due(Span span, Scratch& scratch, Changes& changes) {
-  scratch.due.resize(std::max<Index>(scratch.due.size(), span.size()));
-  Index* const due = scratch.due.data();
-  Index n_due = 0;
-  for (Index i = span.begin; i < span.end; ++i) {
-    due[n_due] = i;
-    n_due += expiries_[i] <= clocks_[labels_[i]];
-  }
-  Leads& leads = scratch.leads;
-  leads.by_band = bands_.has_value();
-  if (bands_) bands_->gather_alike(due, n_due, labels_.data());
-
-  for (Index first = 0; first < n_due; first += kBlockRows) {
-    const Index last = std::min(n_due, first + kBlockRows);
-    const Block block = scratch.reader->gather(due + first, last - first);
-    if (bands_) leads.skipped = bands_->safe_to_skip(due + first, block.count, labels_.data());
+  auto& [reader, searcher, leads, due] = scratch;
+  bounds_->list_due(span, labels_.data(), due);
+  for (Index first = 0; first < due.count; first += kBlockRows) {
+    const Index* const rows = &due.rows[first];
+    const Index count = std::min(kBlockRows, due.count - first);
+    const Block block = reader->gather(rows, count);
+    if (!due.bands.empty()) leads.search_only(&due.bands[first], count);
     Label best[kBlockRows];
-    scratch.searcher.search(
-        block, best, leads,
-        scratch.reader->upcoming(due + last, std::min(kBlockRows, n_due - last)));
-    for (Index i = 0; i < block.count; ++i) {
-      const Index row = due[first + i];
-      const Label previous = std::exchange(labels_[row], best[i]);
-      expiries_[row] = clocks_[best[i]] + (bands_ ? bands_->renew(row, previous, best[i], leads, i)
-                                                  : leads.over_all(i));
-      if (previous != best[i] && rows_.weight(row) > 0)
-        changes.move(block.values + i * block.width, rows_.weight(row), previous, best[i]);
+    searcher.search(block, best, leads,
+                    reader->locate(rows + count, std::min(kBlockRows, due.count - first - count)));
+    bounds_->renew(rows, count, best, leads);
+    for (Index i = 0; i < count; ++i) {
+      const Label previous = std::exchange(labels_[rows[i]], best[i]);
+      if (previous != best[i] && rows_.weight(rows[i]) > 0)
+        changes.move(block.values + i * block.width, rows_.weight(rows[i]), previous, best[i]);
     }
   }
 }
@@ -175,10 +167,8 @@ void Partition::recount() {
 void Partition::fill_empty() {
   if (std::count(totals_.counts.begin(), totals_.counts.end(), 0) == 0) return;
   const auto moved = fill_empty_clusters(rows_, centers_, totals_.counts, labels_.data(), context_);
-  for (const Index row : moved) {
-    expiries_[row] = 0;
-    if (bands_) bands_->expire(row);
-  }
+  for (const Index row : moved)
+    if (bounds_) bounds_->expire(row);
   recount();
 }
 

@@ -1,21 +1,17 @@
 #pragma once
-#include <optional>
+#include <memory>
 
-#include "kmeans/bands.hpp"
+#include "kmeans/bounds.hpp"
 #include "protosom/accumulate.hpp"
 #include "quantize/row_reader.hpp"
-#include "quantize/searcher.hpp"
 #include "support/spares.hpp"
 
 namespace protosom {
 
 /// The rows' labels and the clusters' totals, kept up to date as the centres move.
 ///
-/// It gives the labels that summarise() would, but reads few rows (after Hamerly, 2010). A search
-/// also bounds a row's lead: how much farther its second centre is than its first. An update can
-/// wear that lead down by no more than the move of the row's centre plus the largest move of
-/// another. Each cluster has a clock that adds up this wear, and each row an expiry on that clock,
-/// before which it is left alone. The totals follow from the rows that changed cluster.
+/// It gives the labels that summarise() would, but reads only the rows that its Bounds cannot vouch
+/// for. The totals follow from the rows that changed cluster.
 class Partition {
  public:
   Partition(const Rows& rows, Index n_clusters, const Context& context);
@@ -39,7 +35,7 @@ class Partition {
   /// Runs body(span, scratch, changes) on each chunk of rows, and adds up the changes.
   template <class Body>
   Changes over_rows(const Codebook& codebook, Body body);
-  void advance_clocks(const Codebook& codebook);
+  [[nodiscard]] std::vector<double> moves_to(const Matrix& centers) const;
   void label_all(Span span, Scratch& scratch, Changes& changes);
   void relabel_due(Span span, Scratch& scratch, Changes& changes);
   /// Whether a cluster has lost rows so much larger than it is now that their rounding would show.
@@ -50,9 +46,7 @@ class Partition {
   const Context& context_;
   Matrix centers_;
   std::vector<Label> labels_;
-  std::vector<double> expiries_;
-  std::vector<double> clocks_;
-  std::optional<Bands> bands_;
+  std::unique_ptr<Bounds> bounds_;
   Spares<RowReader> readers_;
   Totals totals_;
   Sums lost_;  ///< Per cluster: w, then w |x|_1, over the rows that left since a recount.

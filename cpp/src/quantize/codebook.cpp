@@ -55,6 +55,21 @@ void center_on_median(MatrixView points, std::vector<double>& center) {
   }
 }
 
+// A nearly square table with little padding: a group or a place costs about as much as a prototype.
+simd::PackedPrototypes table_for(Index count) {
+  const auto cost = [](Index groups, Index places) { return groups * places + groups + places; };
+  const Index side = round_up(std::llround(std::sqrt(count)), kTileSide);
+  simd::PackedPrototypes table{};
+  for (Index places = side; places <= 2 * side; places += kTileSide) {
+    const Index groups = round_up(divide_up(count, places), kTileSide);
+    if (places > side && cost(groups, places) >= cost(table.groups, table.places)) continue;
+    table.groups = groups;
+    table.places = places;
+  }
+  table.band_groups = round_up(divide_up(table.groups, simd::kBands), kTileSide);
+  return table;
+}
+
 }  // namespace
 
 Codebook::Codebook(MatrixView prototypes, Metric metric, const Rows& rows, const Context& context,
@@ -63,11 +78,12 @@ Codebook::Codebook(MatrixView prototypes, Metric metric, const Rows& rows, const
       metric_(metric),
       poll_(context),
       order_(std::move(layout.order)),
-      positions_(order_.size()) {
+      positions_(order_.size()),
+      packed_(table_for(prototypes.rows)) {
   require_table(rows);
   for (std::size_t position = 0; position < order_.size(); ++position)
     positions_[order_[position]] = position;
-  choose_sides();
+
   if (rows.count < kFewestRowsToPack || rows.width > kWidestFiltered || !choose_frame()) return;
   const Index count = prototypes.rows;
   pack(metric != Metric::manhattan && rows.width >= kNarrowestCoarse && count >= kFewestCoarse,
@@ -106,17 +122,9 @@ bool Codebook::choose_frame() {
   return true;
 }
 
-// A nearly square table with little padding: a group or a place costs about as much as a prototype.
-void Codebook::choose_sides() {
-  const auto cost = [](Index groups, Index places) { return groups * places + groups + places; };
-  const Index side = round_up(std::llround(std::sqrt(prototypes_.rows)), kTileSide);
-  for (Index places = side; places <= 2 * side; places += kTileSide) {
-    const Index groups = round_up(divide_up(prototypes_.rows, places), kTileSide);
-    if (places > side && cost(groups, places) >= cost(packed_.groups, packed_.places)) continue;
-    packed_.groups = groups;
-    packed_.places = places;
-  }
-  packed_.band_groups = round_up(divide_up(packed_.groups, simd::kBands), kTileSide);
+Index Codebook::band_size(Index count) {
+  const simd::PackedPrototypes table = table_for(count);
+  return table.band_groups * table.places;
 }
 
 Index Codebook::slot(Index k) const {

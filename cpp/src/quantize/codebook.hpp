@@ -41,10 +41,15 @@ class Codebook {
   [[nodiscard]] Label at(Index position) const {
     return order_.empty() ? static_cast<Label>(position) : order_[position];
   }
-  [[nodiscard]] bool is_reordered() const { return !order_.empty(); }
-  [[nodiscard]] Index band(Index k) const {
-    return position(k) / packed_.places / packed_.band_groups;
+  /// Turns positions into prototypes, and leaves kNoLabel.
+  void name_prototypes(Label* positions, Index count) const {
+    const Label* const order = order_.data();
+    for (Index i = 0; is_reordered() && i < count; ++i)
+      positions[i] = order[std::max(positions[i], 0)] | (positions[i] < 0 ? kNoLabel : 0);
   }
+  [[nodiscard]] bool is_reordered() const { return !order_.empty(); }
+  /// How many positions a band has in a codebook of `count` prototypes.
+  [[nodiscard]] static Index band_size(Index count);
 
   /// A rough cost of reading and searching one row.
   [[nodiscard]] double cycles_per_row() const;
@@ -53,7 +58,7 @@ class Codebook {
 
  private:
   bool choose_frame();
-  void choose_sides();
+
   [[nodiscard]] Index position(Index k) const { return order_.empty() ? k : positions_[k]; }
   /// Where prototype k comes in the packed arrays.
   [[nodiscard]] Index slot(Index k) const;
@@ -64,7 +69,7 @@ class Codebook {
   mutable TeamPoll poll_;
   std::vector<Label> order_;
   std::vector<Index> positions_;
-  simd::PackedPrototypes packed_{};
+  simd::PackedPrototypes packed_;
   std::vector<double> center_;
   Buffer<float> fine_;
   Buffer<float> fine_bias_;

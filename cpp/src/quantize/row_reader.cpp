@@ -1,16 +1,12 @@
 #include "quantize/row_reader.hpp"
 
 #include <cmath>
-#include <cstring>
 
 #include "support/borrowed.hpp"
 #include "support/check.hpp"
 
 namespace protosom {
 namespace {
-
-constexpr Index kNarrowestCopied = 8;      // Below it, a call to memcpy costs more than a loop.
-constexpr Index kNarrowestOnItsOwn = 256;  // From here, a kernel call per row does not show.
 
 std::vector<double> repeated(const double* per_column, Index width, double otherwise) {
   std::vector<double> values(width + simd::kMostDoubleLanes, otherwise);
@@ -31,23 +27,12 @@ void copy_strided(const Rows& rows, Span span, double* out) {
 }
 
 template <class Cell>
-void line_up(const Rows& rows, const Index* indices, Index count, void* out) {
+void line_up(const Rows& rows, const Index* indices, Index count, double* out) {
   const Cell* cells = static_cast<const Cell*>(rows.data);
-  Cell* lined = static_cast<Cell*>(out);
   const Index width = rows.width;
   const Index stride = rows.row_stride;
-  if (rows.col_stride == 1 && width >= kNarrowestCopied) {
-    for (Index i = 0; i < count; ++i) {  // Let the cache misses overlap.
-      __builtin_prefetch(cells + indices[i] * stride);
-      __builtin_prefetch(cells + indices[i] * stride + width - 1);
-    }
-    for (Index i = 0; i < count; ++i)
-      std::memcpy(lined + i * width, cells + indices[i] * stride, width * sizeof(Cell));
-    return;
-  }
   for (Index j = 0; j < width; ++j, cells += rows.col_stride)
-    for (Index i = 0; i < count; ++i)
-      std::memcpy(lined + i * width + j, cells + indices[i] * stride, sizeof(Cell));
+    for (Index i = 0; i < count; ++i) out[i * width + j] = cells[indices[i] * stride];
 }
 
 [[noreturn]] void refuse_cell(const Rows& rows, Index row, Index col) {
@@ -89,12 +74,15 @@ RowReader::RowReader(const Rows& rows)
   values_.resize(kBlockRows * rows.width + simd::kBlockSlack);
 }
 
+simd::Scaling RowReader::scaling() const {
+  return {shift_.empty() ? nullptr : shift_.data(), scale_.data(), rows_.width};
+}
+
 bool RowReader::scale(const void* cells, bool is_float, Index count, double* out) const {
-  const simd::Scaling scaling{shift_.empty() ? nullptr : shift_.data(), scale_.data(), rows_.width};
   const Index size = count * rows_.width;
-  return is_float ? kernels_.read_floats(static_cast<const float*>(cells), size, scaling,
+  return is_float ? kernels_.read_floats(static_cast<const float*>(cells), size, scaling(),
                                          kLargestValue, out)
-                  : kernels_.read_doubles(static_cast<const double*>(cells), size, scaling,
+                  : kernels_.read_doubles(static_cast<const double*>(cells), size, scaling(),
                                           kLargestValue, out);
 }
 
@@ -140,23 +128,26 @@ Block RowReader::read(Span span) {
 }
 
 Block RowReader::gather(const Index* indices, Index count) {
-  bool all_usable = true;
-  if (rows_.col_stride == 1 && rows_.width >= kNarrowestOnItsOwn) {
-    for (Index i = 0; i < count; ++i)
-      all_usable &= convert({indices[i], indices[i] + 1}, &values_[i * rows_.width]);
-  } else {
-    if (rows_.is_float) floats_.resize(kBlockRows * rows_.width);
-    void* lined = rows_.is_float ? static_cast<void*>(floats_.data()) : values_.data();
-    (rows_.is_float ? line_up<float> : line_up<double>)(rows_, indices, count, lined);
-    all_usable = scale(lined, rows_.is_float, count, values_.data());
+  const auto row_at = [&](Index i) { return indices[i]; };
+  double* const out = values_.data();
+  const simd::ScatteredRows scattered = locate(indices, count);
+  if (scattered.count == 0) {
+    (rows_.is_float ? line_up<float> : line_up<double>)(rows_, indices, count, out);
+    return finish(count, scale(out, false, count, out), row_at);
   }
-  return finish(count, all_usable, [&](Index i) { return indices[i]; });
+  for (Index i = 0; i < count; ++i) {  // Let the cache misses overlap.
+    __builtin_prefetch(scattered.rows[i]);
+    __builtin_prefetch(scattered.rows[i] + scattered.row_bytes - 1);
+  }
+  const auto gather = rows_.is_float ? kernels_.gather_floats : kernels_.gather_doubles;
+  return finish(count, gather(scattered, scaling(), kLargestValue, out), row_at);
 }
 
-simd::Upcoming RowReader::upcoming(const Index* indices, Index count) {
-  // Narrow rows and columns stored apart are read as streams, which the processor sees coming.
-  if (rows_.col_stride != 1 || rows_.width < kNarrowestCopied) return {};
-  for (Index i = 0; i < count; ++i) addresses_[i] = address_of(indices[i]);
+simd::ScatteredRows RowReader::locate(const Index* indices, Index count) {
+  if (rows_.col_stride != 1 || rows_.width < simd::kMostDoubleLanes) return {};
+  const char* const first = address_of(0);
+  const Index stride = rows_.row_stride * cell_bytes();
+  for (Index i = 0; i < count; ++i) addresses_[i] = first + indices[i] * stride;
   return {addresses_.data(), count, rows_.width * cell_bytes()};
 }
 

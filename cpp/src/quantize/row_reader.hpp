@@ -3,7 +3,6 @@
 
 #include "protosom/rows.hpp"
 #include "simd/blocks.hpp"
-#include "simd/search.hpp"
 #include "support/buffer.hpp"
 #include "support/parallel.hpp"
 
@@ -25,8 +24,9 @@ class RowReader {
   Block read(Span span);
   /// At most kBlockRows rows, by index.
   Block gather(const Index* indices, Index count);
-  /// Where at most kBlockRows rows lie, to have them fetched early. It lives until the next call.
-  simd::Upcoming upcoming(const Index* indices, Index count);
+  /// Where at most kBlockRows rows lie, until the next call or gather(). It is empty for narrow
+  /// rows and columns stored apart, which are read as streams.
+  simd::ScatteredRows locate(const Index* indices, Index count);
 
   /// Calls body(block, index of its first row) for each block of the span.
   template <class Body>
@@ -38,6 +38,7 @@ class RowReader {
  private:
   [[nodiscard]] Index cell_bytes() const { return rows_.is_float ? sizeof(float) : sizeof(double); }
   [[nodiscard]] const char* address_of(Index row) const;
+  [[nodiscard]] simd::Scaling scaling() const;
   bool scale(const void* cells, bool is_float, Index count, double* out) const;
   bool convert(Span span, double* out);
   template <class RowAt>
@@ -48,7 +49,6 @@ class RowReader {
   std::vector<double> shift_;
   std::vector<double> scale_;
   Buffer<double> values_;
-  Buffer<float> floats_;  ///< Gathered cells, lined up to be scaled in one go.
   std::array<const char*, kBlockRows> addresses_{};
 };
 

@@ -48,9 +48,9 @@ void Searcher::search(const Block& block, Label* best, Label* second) {
 }
 
 void Searcher::search(const Block& block, Label* best, Leads& leads,
-                      const simd::Upcoming& upcoming) {
-  filter(block, {manhattan(), false, leads.scaled.data(), leads.by_band, leads.skipped, upcoming},
-         best);
+                      const simd::ScatteredRows& upcoming) {
+  simd::BandSet* const bands = leads.by_band ? leads.bands.data() : nullptr;
+  filter(block, {manhattan(), false, leads.scaled.data(), bands, upcoming}, best);
   settle(block, best, nullptr);
   leads.unit = codebook_.has_fine() ? 1 / codebook_.packed().scale : 0;
 }
@@ -110,8 +110,7 @@ Index Searcher::count_candidates() {
 
 void Searcher::read_clear_winners(Index count, bool runner_up, Label* best) {
   std::copy_n(winners_.data(), count, best);
-  for (Index i = 0; codebook_.is_reordered() && i < count; ++i)
-    if (best[i] != kNoLabel) best[i] = codebook_.at(best[i]);
+  codebook_.name_prototypes(best, count);
   open_rows_.clear();
   Label any_open = runner_up ? kNoLabel : 0;
   for (Index i = 0; i < count; ++i) any_open |= best[i];

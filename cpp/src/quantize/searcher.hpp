@@ -11,17 +11,17 @@ namespace protosom {
 /// For a block of rows: lower bounds on how much farther than the best the other prototypes are.
 /// They are 0 where nothing is known.
 struct Leads {
-  bool by_band = false;       ///< Set it to have over_band() too.
-  std::uint32_t skipped = 0;  ///< Set a bit for each band that is known to hold no winner.
-
-  /// Over the prototypes that were not skipped.
-  [[nodiscard]] double over_all(Index row) const { return scaled[row] * unit; }
-  [[nodiscard]] double over_band(Index band, Index row) const {
-    return scaled[(1 + band) * kBlockRows + row] * unit;
+  /// Names, for each row, bands that are sure to hold its winner. The search adds any others that
+  /// it scores, and gives a line of leads for each band instead of one for all.
+  void search_only(const simd::BandSet* wanted, Index count) {
+    by_band = true;
+    std::fill(std::copy_n(wanted, count, bands.begin()), bands.end(), wanted[0]);
   }
 
-  std::array<float, (1 + simd::kBands) * kBlockRows> scaled{};
-  double unit = 0;
+  bool by_band = false;
+  std::array<simd::BandSet, kBlockRows> bands{};
+  std::array<float, simd::kBands * kBlockRows> scaled{};  ///< In the codebook's scale.
+  double unit = 0;                                        ///< What 1 in that scale is.
 };
 
 /// Finds the nearest prototypes of one block of rows after another: a filter shortlists, and exact
@@ -34,7 +34,8 @@ class Searcher {
   void search(const Block& block, Label* best, Label* second = nullptr);
 
   /// Like search(), and fills in `leads`.
-  void search(const Block& block, Label* best, Leads& leads, const simd::Upcoming& upcoming = {});
+  void search(const Block& block, Label* best, Leads& leads,
+              const simd::ScatteredRows& upcoming = {});
 
   /// Writes each row's distance to the prototype that `labels` gives it; NaN for kNoLabel.
   void measure(const Block& block, const Label* labels, double* distances) const;

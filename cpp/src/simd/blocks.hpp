@@ -22,6 +22,13 @@ struct Block {
   Index upcoming_bytes = 0;
 };
 
+/// Rows that lie apart, each in one piece.
+struct ScatteredRows {
+  const char* const* rows = nullptr;
+  Index count = 0;
+  Index row_bytes = 0;
+};
+
 /// A shift and a scale per column, each repeated for kMostDoubleLanes values past the width.
 /// A null `shift` means that there is neither.
 struct Scaling {
@@ -44,6 +51,10 @@ struct BlockKernels {
   /// results are numbers of magnitude at most `limit`.
   bool (*read_floats)(const float* cells, Index size, const Scaling&, double limit, double* out);
   bool (*read_doubles)(const double* cells, Index size, const Scaling&, double limit, double* out);
+
+  /// Likewise for scattered rows of kMostDoubleLanes cells or more.
+  bool (*gather_floats)(const ScatteredRows&, const Scaling&, double limit, double* out);
+  bool (*gather_doubles)(const ScatteredRows&, const Scaling&, double limit, double* out);
 
   // Row i, if it has a label and a positive weight, goes to row labels[i] of each output. Null
   // `weights` are ones. Gaps are skipped, and nothing

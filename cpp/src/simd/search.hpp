@@ -18,6 +18,9 @@ inline constexpr Index kTileUnits = kTileSide * kTileSide;
 
 /// The groups are cut into this many bands, some perhaps empty, that a filter can skip.
 inline constexpr Index kBands = 16;
+using BandSet = std::uint32_t;  ///< A bit for each.
+/// Rows share their bands in runs of a multiple of this many.
+inline constexpr Index kFewestBandRows = 8;
 
 /// The length to which the longest row and prototype are scaled before they are rounded to 16
 /// bits. Scores stay below 1.5 times its square, and those of a district's axes below twice: both
@@ -61,22 +64,16 @@ struct RoundedRows {
   float bias_gain;                   ///< Scores are this many times |m|^2 / 2 - x.m.
 };
 
-/// Scattered rows that will be read next. A filter has them fetched while it computes.
-struct Upcoming {
-  const char* const* rows = nullptr;
-  Index count = 0;
-  Index row_bytes = 0;
-};
-
 struct FilterOptions {
   bool manhattan;
   bool runner_up;  ///< Shortlist the second best too.
   /// If not null, receives a line: how much farther than the best every other prototype is, at the
   /// least, after scaling. It is 0 where the filter cannot tell.
   float* leads = nullptr;
-  bool band_leads = false;    ///< Follow that line with one per band, for its prototypes alone.
-  std::uint32_t skipped = 0;  ///< A bit for each band to treat as absent.
-  Upcoming upcoming{};
+  /// If not null, a line of the bands that each row needs. The filter adds those that it scores for
+  /// the row's neighbours, and `leads` then receives a line for each band.
+  BandSet* bands = nullptr;
+  ScatteredRows upcoming{};  ///< Will be read next: the filter has them fetched meanwhile.
 };
 
 struct SearchKernels {

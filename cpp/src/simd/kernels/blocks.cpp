@@ -7,29 +7,41 @@ namespace {
 
 constexpr int kStep = kLanes<double>;
 
+// Scales vectors of cells, and notes any result that is not a number within the limit.
+template <bool scaled>
+struct Converter {
+  Scaling scaling;
+  double limit;
+  Longs all_within = splat<std::int64_t>(-1);
+
+  template <class Cell>
+  void convert(const Cell* cells, Index col, double* out) {
+    Doubles x = load_doubles(cells);
+    if constexpr (scaled) x = (x - load(scaling.shift + col)) * load(scaling.scale + col);
+    all_within &= abs(x) <= limit;
+    store(out, x);
+  }
+  [[nodiscard]] bool all_usable() const { return max_lane(all_within) != 0; }
+};
+
 // One flat loop, whatever the width: the column of the first lane just goes round.
 template <bool scaled, class Cell>
 bool read_cells(const Cell* cells, Index size, const Scaling& scaling, double limit, double* out) {
   const auto [shift, scale, width] = scaling;
   const Index advance = kStep % width;
-  // As integers, magnitudes keep their order, and NaN comes after infinity.
-  Longs largest{};
+  Converter<scaled> converter{scaling, limit};
   Index i = 0;
   Index col = 0;
   for (; i + kStep <= size; i += kStep) {
-    Doubles x = load_doubles(cells + i);
-    if constexpr (scaled) {
-      x = (x - load(shift + col)) * load(scale + col);
-      col += advance;
-      if (col >= width) col -= width;
-    }
-    largest = max(largest, reinterpret_cast<Longs>(abs(x)));
-    store(out + i, x);
+    converter.convert(cells + i, col, out + i);
+    col += advance;
+    if (col >= width) col -= width;
   }
-  bool all_usable = max_lane(largest) <= reinterpret_cast<Longs>(splat(limit))[0];
-  for (; i < size; ++i, ++col) {
+  bool all_usable = converter.all_usable();
+  for (; i < size; ++i) {
     out[i] = scaled ? (cells[i] - shift[col]) * scale[col] : cells[i];
     all_usable &= __builtin_fabs(out[i]) <= limit;
+    ++col;
   }
   return all_usable;
 }
@@ -38,6 +50,25 @@ template <class Cell>
 bool read(const Cell* cells, Index size, const Scaling& scaling, double limit, double* out) {
   return (scaling.shift ? read_cells<true, Cell> : read_cells<false, Cell>)(cells, size, scaling,
                                                                             limit, out);
+}
+
+// A row's last vector overlaps the one before.
+template <bool scaled, class Cell>
+bool gather_cells(const ScatteredRows& rows, const Scaling& scaling, double limit, double* out) {
+  const Index last = scaling.width - kStep;
+  Converter<scaled> converter{scaling, limit};
+  for (Index i = 0, count = rows.count; i < count; ++i, out += last + kStep) {
+    const auto* cells = reinterpret_cast<const Cell*>(rows.rows[i]);
+    for (Index j = 0; j < last; j += kStep) converter.convert(cells + j, j, out + j);
+    converter.convert(cells + last, last, out + last);
+  }
+  return converter.all_usable();
+}
+
+template <class Cell>
+bool gather(const ScatteredRows& rows, const Scaling& scaling, double limit, double* out) {
+  return (scaling.shift ? gather_cells<true, Cell> : gather_cells<false, Cell>)(rows, scaling,
+                                                                                limit, out);
 }
 
 template <int lanes>
@@ -140,8 +171,8 @@ void add_scatter(const Block& block, const Label* labels, const double* weights,
 
 template <>
 const BlockKernels& compiled_table<BlockKernels, kIsa>() {
-  static constexpr BlockKernels table{read<float>, read<double>, add_sums,
-                                      add_range,   add_squares,  add_scatter};
+  static constexpr BlockKernels table{read<float>, read<double>, gather<float>, gather<double>,
+                                      add_sums,    add_range,    add_squares,   add_scatter};
   return table;
 }
 

@@ -180,9 +180,9 @@ class Visitor {
       for (int place = kStep; place < kDistrictPlaces; place += kStep)
         rows[r] = joined(rows[r], at((i + r) * kDistrictPlaces + place));
     }
-    return fold_each(rows, [](const auto& a, const auto& b) {
-      return joined<std::int32_t>({zip_low(a.best, b.best), zip_low(a.next, b.next)},
-                                  {zip_high(a.best, b.best), zip_high(a.next, b.next)});
+    return fold_each(rows, [](const auto& a, const auto& b, auto zip) {
+      return joined<std::int32_t>({zip.low(a.best, b.best), zip.low(a.next, b.next)},
+                                  {zip.high(a.best, b.best), zip.high(a.next, b.next)});
     });
   }
 

@@ -17,7 +17,7 @@ inline constexpr std::int32_t kWorstCoarse = 2'000'000'000;
 // Fetches what will be read next, a share for each tile that is scored: all at once would stall.
 class Prefetcher {
  public:
-  Prefetcher(const Block& block, const Upcoming& scattered, Index n_steps)
+  Prefetcher(const Block& block, const ScatteredRows& scattered, Index n_steps)
       : rows_(scattered.rows), next_(block.upcoming), left_(block.upcoming_bytes) {
     if (scattered.count > 0) {
       rows_end_ = rows_ + scattered.count;
@@ -118,8 +118,9 @@ inline DistanceTerms squared_distance_terms(const PackedPrototypes& table,
   const Floats squared_length = load(rounded.lengths + i) * load(rounded.lengths + i);
   const Floats of_arithmetic =
       (table.width + 32) * kRoundoff * (squared_length + 2 * table.radius * table.radius);
-  return {squared_length,
-          to_floats(load(rounded.margins + i) + 2 * slack) / rounded.bias_gain + of_arithmetic};
+  return {
+      squared_length,
+      to_floats(load(rounded.margins + i) + 2 * slack) * (1 / rounded.bias_gain) + of_arithmetic};
 }
 
 }  // namespace PROTOSOM_ISA

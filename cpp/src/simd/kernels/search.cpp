@@ -73,35 +73,44 @@ template <class Score, class AddTerm>
       store(group_minima + s * kBlockRows + v * kStep, least[s][v]);
 }
 
-// Scores every prototype, and keeps the minima.
+// Gives a tile of rows every band that one of them needs.
+BandSet share_bands(BandSet* bands) {
+  Vector<BandSet> joined{};
+  for (int v = 0; v < kTileVectors; ++v) joined |= load(bands + v * kStep);
+  const BandSet shared = fold_lanes(joined, [](auto a, auto b) { return a | b; });
+  for (int v = 0; v < kTileVectors; ++v) store(bands + v * kStep, splat(shared));
+  return shared;
+}
+
+// Scores every prototype that is wanted, and keeps the minima.
 template <class Score, class AddTerm>
 void score_all(const Block& block, const FilterOptions& options, const PackedPrototypes& table,
                const Score* rows, const Score* tiles, const Score* bias, Index depth, Score worst,
                Score* minima, AddTerm add_term) {
+  constexpr Index tile_rows = kTileVectors * kStep;
   const Index places = table.places;
-  const auto fill_lines = [&](Score* lines, Index count) {
-    for (Index i = 0; i < count * kBlockRows; i += kStep) store(lines + i, splat(worst));
-  };
-  const auto is_skipped = [&](Index group) {
-    return options.skipped != 0 && (options.skipped >> group / table.band_groups & 1) != 0;
-  };
   Score* place_minima = minima + table.groups * kBlockRows;
-  fill_lines(place_minima, places);
-  Index n_scored = 0;
-  for (Index group = 0; group < table.groups; group += kTileSide) {
-    if (is_skipped(group)) fill_lines(minima + group * kBlockRows, kTileSide);
-    if (!is_skipped(group)) n_scored += kTileSide * places;
-  }
+  for (Score* line = options.bands ? minima : place_minima;
+       line < place_minima + places * kBlockRows; line += kBlockRows)
+    for (int v = 0; v < kRowVectors; ++v) store(line + v * kStep, splat(worst));
 
+  const Index n_groups =
+      options.bands ? __builtin_popcount(options.bands[0]) * table.band_groups : table.groups;
   Prefetcher prefetcher(block, options.upcoming,
-                        n_scored / kTileUnits * kBlockRows / (kTileVectors * kStep));
-  for (Index first = 0; first < kBlockRows; first += kTileVectors * kStep) {
-    for (Index group = 0; group < table.groups; group += kTileSide) {
-      if (is_skipped(group)) continue;
-      score_groups(prefetcher, places, rows + first, tiles + group * places * depth,
-                   bias + group * places, depth, worst, minima + group * kBlockRows + first,
-                   place_minima + first, add_term);
+                        n_groups * places / kTileUnits * kBlockRows / tile_rows);
+  for (Index first = 0; first < kBlockRows; first += tile_rows) {
+    const auto score = [&](Index begin, Index end) {
+      for (Index group = begin; group < min(end, table.groups); group += kTileSide)
+        score_groups(prefetcher, places, rows + first, tiles + group * places * depth,
+                     bias + group * places, depth, worst, minima + group * kBlockRows + first,
+                     place_minima + first, add_term);
+    };
+    if (!options.bands) {
+      score(0, table.groups);
+      continue;
     }
+    for (BandSet left = share_bands(options.bands + first); left != 0; left &= left - 1)
+      score(__builtin_ctz(left) * table.band_groups, (__builtin_ctz(left) + 1) * table.band_groups);
   }
 }
 
@@ -141,10 +150,10 @@ Ints mark(const Score* lines, Index count, Vector<Score> limit, std::int32_t*& b
 }
 
 // For the rows from i, `widen(i, score)` is the highest score that could truly be as good, and
-// `lead(i, best, next)` the least true difference between the distances that two scores stand for.
+// `lead_over(i, best)(score)` the least true difference between the distances behind two scores.
 template <class Score, class Widen, class Lead>
 void shortlist(const PackedPrototypes& table, Score worst, const FilterOptions& options,
-               const SearchScratch& scratch, Widen widen, Lead lead) {
+               const SearchScratch& scratch, Widen widen, Lead lead_over) {
   const bool second = options.runner_up || options.leads != nullptr;
   for (Index i = 0; i < kBlockRows; i += kStep) {
     const Score* groups = static_cast<Score*>(scratch.minima) + i;
@@ -152,13 +161,16 @@ void shortlist(const PackedPrototypes& table, Score worst, const FilterOptions& 
     auto least = least_of(groups, table.groups, worst, second);
     // The runner-up is in another group or at another place than the winner.
     if (second) least.next = min(least.next, least_of(places, table.places, worst, true).next);
-    if (options.leads) store(options.leads + i, max(Floats{}, lead(i, least.best, least.next)));
-    for (Index band = 0; options.band_leads && band < kBands; ++band) {
-      const Index first = min(table.groups, band * table.band_groups);
-      const Index count = min(table.groups - first, table.band_groups);
-      const auto score = least_of(groups + first * kBlockRows, count, worst, false).best;
-      store(options.leads + (1 + band) * kBlockRows + i,
-            max(Floats{}, lead(i, least.best, max(score, least.next))));
+    if (options.leads) {
+      const auto lead = lead_over(i, least.best);
+      if (!options.bands) store(options.leads + i, max(Floats{}, lead(least.next)));
+      for (BandSet left = options.bands ? options.bands[i] : 0; left != 0; left &= left - 1) {
+        const Index band = __builtin_ctz(left);
+        const Index first = band * table.band_groups;
+        const Index count = min(table.groups - first, table.band_groups);
+        const auto score = least_of(groups + first * kBlockRows, count, worst, false).best;
+        store(options.leads + band * kBlockRows + i, max(Floats{}, lead(max(score, least.next))));
+      }
     }
     const auto limit = widen(i, options.runner_up ? least.next : least.best);
     std::int32_t* bits = scratch.shortlist + i;
@@ -170,12 +182,12 @@ void shortlist(const PackedPrototypes& table, Score worst, const FilterOptions& 
 }
 
 // The lengths of the packed rows from i.
-template <bool manhattan>
+template <bool manhattan, bool gaps>
 Floats lengths(const float* rows, Index width, Index i) {
   Floats sum{};
   for (Index j = 0; j < width; ++j) {
     const Floats x = load(rows + j * kBlockRows + i);
-    sum = add_difference<manhattan>(unless_nan(x, x), sum);
+    sum = add_difference<manhattan>(gaps ? unless_nan(x, x) : x, sum);
   }
   return manhattan ? sum : square_root(sum);
 }
@@ -194,7 +206,8 @@ void fine_filter_for(const Block& block, const PackedPrototypes& table,
   const float growth = 1 + (manhattan ? 2.5F : 1.25F) * (table.width + 12) * kRoundoff;
   const auto distance = [](Floats score) { return manhattan ? score : square_root(score); };
   const auto reach = [&](Index i, Floats score) {
-    const Floats slack = 5 * kRoundoff * lengths<manhattan>(scratch.fine_rows, table.width, i);
+    const Floats slack =
+        5 * kRoundoff * lengths<manhattan, gaps>(scratch.fine_rows, table.width, i);
     return (distance(score) + slack + underflow) * growth;
   };
   shortlist(
@@ -203,9 +216,11 @@ void fine_filter_for(const Block& block, const PackedPrototypes& table,
         const Floats limit = reach(i, score);
         return manhattan ? limit : limit * limit;
       },
-      [&](Index i, Floats best, Floats next) {
+      [&](Index i, Floats best) {
         // A score that overflowed is known only to be large.
-        return distance(min(next, splat(0x1p120F))) * (2 - growth) - reach(i, best);
+        return [=, own = reach(i, best)](Floats score) {
+          return distance(min(score, splat(0x1p120F))) * (2 - growth) - own;
+        };
       });
 }
 
@@ -240,7 +255,7 @@ Floats round_rows(const SearchScratch& scratch, Index depth, Index i, float gain
 bool round(const PackedPrototypes& table, const SearchScratch& scratch, RoundedRows& rounded) {
   Floats longest = splat(table.radius);
   for (Index i = 0; i < kBlockRows; i += kStep) {
-    const Floats length = lengths<false>(scratch.fine_rows, table.width, i);
+    const Floats length = lengths<false, false>(scratch.fine_rows, table.width, i);
     store(rounded.lengths + i, length);
     longest = max(longest, length);
   }
@@ -270,13 +285,13 @@ void coarse_filter(const Block& block, const PackedPrototypes& table, const Roun
   shortlist(
       table, kWorstCoarse, options, scratch,
       [&](Index i, Ints score) { return score + load(rounded.margins + i); },
-      [&](Index i, Ints best, Ints next) {
+      [&, per_score = splat(2 / rounded.bias_gain)](Index i, Ints best) {
         const DistanceTerms terms = squared_distance_terms(table, rounded, i, 0);
-        const auto squared = [&](Ints score) {
-          return terms.squared_length + 2 * to_floats(score) / rounded.bias_gain;
+        const Floats own = square_root(
+            multiply_add(to_floats(best), per_score, terms.squared_length + terms.error));
+        return [=, least = terms.squared_length - terms.error](Ints score) {
+          return square_root(max(Floats{}, multiply_add(to_floats(score), per_score, least))) - own;
         };
-        return square_root(max(Floats{}, squared(next) - terms.error)) -
-               square_root(squared(best) + terms.error);
       });
 }
 

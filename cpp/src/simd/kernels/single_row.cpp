@@ -21,8 +21,8 @@ Doubles squared_distances(const double* row, const Real* prototypes, Index last,
       sums[l] = multiply_add(difference, difference, sums[l]);
     }
   }
-  Doubles total =
-      fold_each(sums, [](Doubles a, Doubles b) { return zip_low(a, b) + zip_high(a, b); });
+  Doubles total = fold_each(
+      sums, [](Doubles a, Doubles b, auto zip) { return zip.low(a, b) + zip.high(a, b); });
   for (; j < width; ++j) {
     Doubles difference{};
     for (int l = 0; l < kStep; ++l) difference[l] = points[l][j];

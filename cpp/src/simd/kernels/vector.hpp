@@ -172,39 +172,53 @@ V shuffle(V a, V b) {
 #endif
 }
 
-template <int first, class V, int... i>
+// Takes runs of `unit` lanes from `a` and `b` in turn, out of one half of each `span` lanes.
+template <int unit, int span, int half, class V, int... i>
 V interleave(V a, V b, std::integer_sequence<int, i...> /*lanes*/) {
-  return shuffle<(first + i / 2 + i % 2 * static_cast<int>(sizeof...(i)))...>(a, b);
+  constexpr int n = sizeof...(i);
+  return shuffle<(i / span * span + half * span / 2 + i % span / (2 * unit) * unit + i % unit +
+                  i / unit % 2 * n)...>(a, b);
 }
 
-/// The first halves of `a` and `b`, lane by lane in turn; and the second halves.
-template <class V, int n = sizeof(V) / sizeof(V{}[0])>
-V zip_low(V a, V b) {
-  return interleave<0>(a, b, std::make_integer_sequence<int, n>());
-}
-template <class V, int n = sizeof(V) / sizeof(V{}[0])>
-V zip_high(V a, V b) {
-  return interleave<n / 2>(a, b, std::make_integer_sequence<int, n>());
-}
+/// One round of a transposition that has `n_left` vectors to go. Whole 16-byte parts move first and
+/// then lanes within them, since AVX2 has no single instruction that does both.
+template <int n_left>
+struct Zip {
+  template <int half, class V>
+  static V of(V a, V b) {
+    constexpr int n = sizeof a / sizeof a[0];
+    constexpr int part = 16 / sizeof a[0];
+    constexpr bool by_parts = n_left > part;
+    return interleave<(by_parts ? part : 1), (by_parts ? n : part), half>(
+        a, b, std::make_integer_sequence<int, n>());
+  }
+  template <class V>
+  static V low(V a, V b) {
+    return of<0>(a, b);
+  }
+  template <class V>
+  static V high(V a, V b) {
+    return of<1>(a, b);
+  }
+};
 
 /// Transposes a square of as many vectors as lanes.
-template <class V, int n>
-void transpose(V (&square)[n]) {
-#pragma GCC unroll 4
-  for (int round = 1; round < n; round *= 2) {
-    V mixed[n];
+template <int n = kLanes<float>, class V>
+[[gnu::always_inline]] inline void transpose(V* square) {
+  if constexpr (n > 1) {
 #pragma GCC unroll 8
     for (int i = 0; i < n / 2; ++i) {
-      mixed[2 * i] = zip_low(square[i], square[i + n / 2]);
-      mixed[2 * i + 1] = zip_high(square[i], square[i + n / 2]);
+      const V low = Zip<n>::low(square[i], square[i + n / 2]);
+      square[i + n / 2] = Zip<n>::high(square[i], square[i + n / 2]);
+      square[i] = low;
     }
-#pragma GCC unroll 16
-    for (int i = 0; i < n; ++i) square[i] = mixed[i];
+    transpose<n / 2>(square);
+    transpose<n / 2>(square + n / 2);
   }
 }
 
 /// Folds the lanes of as many items as lanes, each into its own lane of the result: far quicker
-/// than one by one. merge(a, b) combines zip_low(a, b) with zip_high(a, b).
+/// than one by one. merge(a, b, zip) combines zip.low(a, b) with zip.high(a, b).
 template <class Item, int n, class Merge>
 [[gnu::always_inline]] inline Item fold_each(const Item (&items)[n], Merge merge) {
   if constexpr (n == 1) {
@@ -212,7 +226,7 @@ template <class Item, int n, class Merge>
   } else {
     Item halved[n / 2];
 #pragma GCC unroll 8
-    for (int i = 0; i < n / 2; ++i) halved[i] = merge(items[i], items[i + n / 2]);
+    for (int i = 0; i < n / 2; ++i) halved[i] = merge(items[i], items[i + n / 2], Zip<n>());
     return fold_each(halved, merge);
   }
 }
