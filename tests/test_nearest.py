@@ -109,7 +109,7 @@ def test_ctrl_c_when_no_filter_can_tell_the_prototypes_apart(rng, n_threads):
 
 
 def long_table(X):
-    """Long enough for the search to group the prototypes into districts."""
+    """Long enough for the search to make districts or a subspace."""
     return np.tile(X, (-(-8192 // len(X)), 1))
 
 
@@ -147,6 +147,40 @@ def test_districts_that_fill_their_boxes(rng, rank, p, height):
     X = places @ axes[:rank] + height * rng.normal(size=(600, p - rank)) @ axes[rank:]
     found = _core.quantize.nearest(_core.Rows(long_table(X)), prototypes)[0]
     assert_array_equal(found, np.resize(naive.nearest(X, prototypes), len(found)))
+
+
+def assert_exact_near_a_subspace(rng, rank, rest, distort=np.array):
+    k, p = 401, 397
+    axes = rng.normal(size=(rank, p)) / np.sqrt(rank)
+    near = rng.normal(size=(k, rank)) @ axes + rest * rng.normal(size=(k, p))
+    near[1:120:2] = near[:120:2] + rest * rng.normal(size=(60, p))
+    near[-30:] = near[:30]
+    prototypes = distort(near)
+    a = rng.integers(60, size=40) * 2
+    between = 0.5 + rng.choice([0, 1e-12, 1e-7, 1e-3], (40, 1)) * rng.normal(
+        size=(40, 1)
+    )
+    X = np.vstack(
+        [
+            distort(
+                near[a] + rng.choice([0.1, 1, 3], (40, 1)) * rng.normal(size=(40, p))
+            ),
+            between * prototypes[a] + (1 - between) * prototypes[a + 1],
+            prototypes[:21],
+        ]
+    )
+    found = _core.quantize.nearest(_core.Rows(long_table(X)), prototypes)[0]
+    assert_array_equal(found, np.resize(naive.nearest(X, prototypes), len(found)))
+
+
+@pytest.mark.parametrize(("rank", "rest"), [(2, 0), (40, 0), (30, 0.03), (20, 0.12)])
+def test_wide_prototypes_near_a_subspace(rng, rank, rest):
+    assert_exact_near_a_subspace(rng, rank, rest)
+
+
+@pytest.mark.parametrize("distort", HARDER.values(), ids=HARDER)
+def test_subspace_on_hard_scales(rng, distort):
+    assert_exact_near_a_subspace(rng, 12, 0.01, distort)
 
 
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])

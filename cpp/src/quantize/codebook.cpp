@@ -25,6 +25,7 @@ constexpr Index kFewestCoarse = 32;
 constexpr Index kFewestInDistricts = 192;
 constexpr Index kMostInDistricts = 65'536;  // Slots take the low bits of a score.
 constexpr Index kFewestRowsForDistricts = 8192;
+constexpr double kMostMissed = 0.02;  // By a subspace: beyond it, its shortlists are long.
 constexpr double kStrayRatio = 16;
 
 // Squared distances from a centre.
@@ -88,8 +89,12 @@ Codebook::Codebook(MatrixView prototypes, Metric metric, const Rows& rows, const
   const Index count = prototypes.rows;
   pack(metric != Metric::manhattan && rows.width >= kNarrowestCoarse && count >= kFewestCoarse,
        context);
-  if (layout.districts && has_coarse() && rows.count >= kFewestRowsForDistricts &&
-      count >= kFewestInDistricts && count <= kMostInDistricts) {
+  if (!layout.best_alone || !has_coarse() || rows.count < kFewestRowsForDistricts) return;
+  if (Subspace::most_axes(prototypes_) > 0) {
+    subspace_.emplace(prototypes_, packed_, context);
+    if (subspace_->missed_share() > kMostMissed) subspace_.reset();
+  }
+  if (!subspace_ && count >= kFewestInDistricts && count <= kMostInDistricts) {
     districts_.emplace(prototypes_, packed_, context);
     packed_.coarse_error = std::max(packed_.coarse_error, districts_->coarse_error());
   }

@@ -3,6 +3,7 @@
 
 #include "protosom/nearest.hpp"
 #include "quantize/districts.hpp"
+#include "quantize/subspace.hpp"
 #include "support/team_poll.hpp"
 
 namespace protosom {
@@ -12,7 +13,7 @@ struct Layout {
   /// For a search that wants the best match alone, or the runner-up too.
   static Layout for_search(bool runner_up = false) { return {!runner_up, {}}; }
 
-  bool districts = false;    ///< Allows them, if they may pay. They serve the best match alone.
+  bool best_alone = false;   ///< Allows districts or a subspace, which find nothing else.
   std::vector<Label> order;  ///< Of the prototypes in the table; empty for their own.
 };
 
@@ -34,8 +35,9 @@ class Codebook {
   [[nodiscard]] bool has_coarse() const { return !coarse_.empty(); }
   [[nodiscard]] const simd::PackedPrototypes& packed() const { return packed_; }
 
-  /// Null if there are none.
+  /// Null if there are none. A codebook has districts or a subspace, never both.
   [[nodiscard]] const Districts* districts() const { return districts_ ? &*districts_ : nullptr; }
+  [[nodiscard]] const Subspace* subspace() const { return subspace_ ? &*subspace_ : nullptr; }
 
   /// The prototype at a position of the packed table.
   [[nodiscard]] Label at(Index position) const {
@@ -76,6 +78,7 @@ class Codebook {
   Buffer<std::int32_t> coarse_;
   Buffer<float> half_squares_;
   std::optional<Districts> districts_;
+  std::optional<Subspace> subspace_;
 };
 
 }  // namespace protosom

@@ -40,18 +40,14 @@ DistrictSearcher::DistrictSearcher(const Codebook& codebook)
 bool DistrictSearcher::filter(const simd::Block& block, const simd::RoundedRows& rounded,
                               const simd::SearchScratch& lines, Label* winners) {
   const Districts* districts = codebook_.districts();
-  if (districts == nullptr) return false;
-  if (rest_ > 0) {
-    --rest_;
-    return false;
-  }
+  if (districts == nullptr || rest_.goes_on()) return false;
   const simd::DistrictScratch scratch{
       rows_.data(),   row_stride_,  biases_.data(), gaps_.data(),   first_visits_.data(),
       visits_.data(), best_.data(), second_.data(), limits_.data(), slots_.data()};
   const Index n_visits = simd::kernels<simd::DistrictKernels>().filter(
       block, codebook_.packed(), packed_, rounded, lines, scratch);
   credit_ += 1 - share_of_full_cost(codebook_, block.count, n_visits);
-  if (credit_ < 0) rest_ = kRest;
+  if (credit_ < 0) rest_.take(kRest);
   credit_ = std::clamp(credit_, 0.0, kBlocksOfCredit);
   for (Index i = 0; i < block.count; ++i) winners[i] = districts->in_slot(slots_[i]);
   return true;

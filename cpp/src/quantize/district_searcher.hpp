@@ -1,5 +1,6 @@
 #pragma once
 #include "quantize/codebook.hpp"
+#include "quantize/rest.hpp"
 
 namespace protosom {
 
@@ -22,7 +23,7 @@ class DistrictSearcher {
  private:
   const Codebook& codebook_;
   Index row_stride_;
-  int rest_ = 0;       ///< Blocks to go before the next try.
+  Rest rest_;
   double credit_ = 0;  ///< Time saved lately, in blocks.
   simd::PackedDistricts packed_{};
   Buffer<std::int32_t> rows_, biases_, best_, second_, limits_, slots_;

@@ -5,7 +5,11 @@
 namespace protosom {
 namespace {
 
-constexpr int kCoarsePause = 16;
+constexpr int kCoarseRest = 16;
+
+bool wants_best_alone(const simd::FilterOptions& options) {
+  return !options.runner_up && !options.leads;
+}
 
 // Calls body(position) for each bit set in a row's words of the shortlist.
 template <class Body>
@@ -23,6 +27,7 @@ Searcher::Searcher(const Codebook& codebook)
       group_words_(divide_up(codebook.packed().groups, 32)),
       place_words_(divide_up(codebook.packed().places, 32)),
       districts_(codebook),
+      subspace_(codebook),
       settler_(codebook) {
   const auto& packed = codebook.packed();
   if (codebook.has_fine()) {
@@ -61,25 +66,25 @@ void Searcher::filter(const Block& block, const simd::FilterOptions& options, La
     std::iota(open_rows_.begin(), open_rows_.end(), 0);
     return;
   }
+  if (wants_best_alone(options) && subspace_.filter(block, winners_.data())) {
+    filter_ = Filter::subspace;
+    return read_clear_winners(block.count, false, best);
+  }
   kernels_.pack(block, codebook_.packed(), scratch());
   if (try_coarse(block, options, best)) return;
-  by_districts_ = false;
+  filter_ = Filter::table;
   kernels_.fine_filter(block, codebook_.packed(), options, scratch());
   read_clear_winners(block.count, options.runner_up, best);
 }
 
 bool Searcher::try_coarse(const Block& block, const simd::FilterOptions& options, Label* best) {
-  if (!codebook_.has_coarse() || block.has_gaps) return false;
-  if (coarse_pause_ > 0) {
-    --coarse_pause_;
-    return false;
-  }
+  if (!codebook_.has_coarse() || block.has_gaps || coarse_rest_.goes_on()) return false;
   simd::RoundedRows rounded;
   if (!kernels_.round(codebook_.packed(), scratch(), rounded)) return false;
-  by_districts_ = !options.runner_up && !options.leads &&
-                  districts_.filter(block, rounded, scratch(), winners_.data());
-  if (!by_districts_)
-    kernels_.coarse_filter(block, codebook_.packed(), rounded, options, scratch());
+  const bool by_districts =
+      wants_best_alone(options) && districts_.filter(block, rounded, scratch(), winners_.data());
+  filter_ = by_districts ? Filter::districts : Filter::table;
+  if (!by_districts) kernels_.coarse_filter(block, codebook_.packed(), rounded, options, scratch());
   read_clear_winners(block.count, options.runner_up, best);
 
   // Sixteen bits are too few for some data. Give up when the sums that settle the shortlists would
@@ -87,14 +92,14 @@ bool Searcher::try_coarse(const Block& block, const simd::FilterOptions& options
   const Index n_sums = count_candidates() - (options.runner_up ? 4 * block.count : 0);
   const Index saved = block.count * codebook_.prototypes().rows * block.width / 32;
   const Index spent = n_sums * Settler::cycles_per_candidate(block.width);
-  if (spent > saved) coarse_pause_ = kCoarsePause;
+  if (spent > saved) coarse_rest_.take(kCoarseRest);
   return spent <= 2 * saved;
 }
 
 Index Searcher::count_candidates() {
   Index count = 0;
   for (const Index row : open_rows_) {
-    if (by_districts_) {
+    if (filter_ == Filter::districts) {
       count += districts_.count_candidates(row);
       continue;
     }
@@ -130,7 +135,8 @@ void Searcher::list_candidates(Index row, std::vector<Label>& candidates) const 
     for (Label k = 0; k < count; ++k) candidates.push_back(k);
     return;
   }
-  if (by_districts_) return districts_.list_candidates(row, candidates);
+  if (filter_ == Filter::districts) return districts_.list_candidates(row, candidates);
+  if (filter_ == Filter::subspace) return subspace_.list_candidates(row, candidates);
   const std::size_t n_before = candidates.size();
   for_bits(&shortlist_[row], group_words_, [&](Index group) {
     for_bits(&shortlist_[group_words_ * kBlockRows + row], place_words_, [&](Index place) {

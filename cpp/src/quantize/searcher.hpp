@@ -5,6 +5,7 @@
 #include "quantize/metric.hpp"
 #include "quantize/row_reader.hpp"
 #include "quantize/settler.hpp"
+#include "quantize/subspace_searcher.hpp"
 
 namespace protosom {
 
@@ -41,6 +42,8 @@ class Searcher {
   void measure(const Block& block, const Label* labels, double* distances) const;
 
  private:
+  enum class Filter { table, districts, subspace };
+
   /// Fills `best` and `open_rows_` as read_clear_winners() does.
   void filter(const Block& block, const simd::FilterOptions& options, Label* best);
   /// Labels the rows whose shortlist has one entry, and lists the others in `open_rows_`.
@@ -58,9 +61,10 @@ class Searcher {
   Index group_words_;
   Index place_words_;
   DistrictSearcher districts_;
+  SubspaceSearcher subspace_;
   Settler settler_;
-  bool by_districts_ = false;  ///< Which filter made the present shortlists.
-  int coarse_pause_ = 0;       ///< Blocks to go before the coarse filter gets another try.
+  Filter filter_ = Filter::table;  ///< Which made the present shortlists.
+  Rest coarse_rest_;
 
   Buffer<float> fine_rows_;
   Buffer<std::int32_t> coarse_rows_, coarse_bias_, minima_, shortlist_, winners_;

@@ -5,11 +5,13 @@
 namespace protosom::simd {
 
 /// A matrix whose element (i, j) is data[i * row_stride + j * col_stride].
-struct Strided {
-  const double* data;
+template <class Real>
+struct StridedOf {
+  const Real* data;
   Index row_stride;
   Index col_stride;
 };
+using Strided = StridedOf<double>;
 
 /// Dense products in double precision. Instruction sets agree to rounding.
 struct ProductKernels {

@@ -60,11 +60,12 @@ double rough_sum_for(const double* row, const double* prototype, Index width) {
     const Doubles x = load(row + j);
     sum = add_difference<manhattan>(unless_nan(x, x - load(prototype + j)), sum);
   };
-  Doubles sums[2] = {};
+  Doubles sums[4] = {};
   Index j = 0;
-  for (; j + 2 * kStep <= width; j += 2 * kStep)
-    for (int v = 0; v < 2; ++v) add(j + v * kStep, sums[v]);
-  double sum = sum_lanes(sums[0] + sums[1]);
+  for (; j + 4 * kStep <= width; j += 4 * kStep)
+    for (int v = 0; v < 4; ++v) add(j + v * kStep, sums[v]);
+  for (; j + kStep <= width; j += kStep) add(j, sums[0]);
+  double sum = sum_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]));
   for (; j < width; ++j) {
     const double difference = unless_nan(row[j], row[j] - prototype[j]);
     sum += manhattan ? __builtin_fabs(difference) : difference * difference;

@@ -13,6 +13,8 @@ inline constexpr int kTileVectors =
 inline constexpr int kRowVectors = kBlockRows / kStep;
 inline constexpr float kRoundoff = 0x1p-24F;
 inline constexpr std::int32_t kWorstCoarse = 2'000'000'000;
+/// In radii. Further out, dot products would have to allow for the plain scan's own rounding.
+inline constexpr float kFarthestRow = 0x1p16F;
 
 // Fetches what will be read next, a share for each tile that is scored: all at once would stall.
 class Prefetcher {

@@ -88,6 +88,7 @@ void score_all(const Block& block, const FilterOptions& options, const PackedPro
                const Score* rows, const Score* tiles, const Score* bias, Index depth, Score worst,
                Score* minima, AddTerm add_term) {
   constexpr Index tile_rows = kTileVectors * kStep;
+  static_assert(tile_rows % kFewestBandRows == 0);
   const Index places = table.places;
   Score* place_minima = minima + table.groups * kBlockRows;
   for (Score* line = options.bands ? minima : place_minima;
@@ -259,8 +260,7 @@ bool round(const PackedPrototypes& table, const SearchScratch& scratch, RoundedR
     store(rounded.lengths + i, length);
     longest = max(longest, length);
   }
-  // Further out, the plain scan's own rounding would have to be allowed for.
-  if (max_lane(longest) > 0x1p16F * table.radius) return false;
+  if (max_lane(longest) > kFarthestRow * table.radius) return false;
   const float gain = kCoarseLength / max_lane(longest);
   rounded.bias_gain = gain * kCoarseLength / table.radius;
 

@@ -1,0 +1,17 @@
+#pragma once
+
+namespace protosom {
+
+/// Keeps a filter that did not pay from being tried again for a while.
+class Rest {
+ public:
+  void take(int n_blocks) { blocks_left_ = n_blocks; }
+
+  /// Call it once a block.
+  [[nodiscard]] bool goes_on() { return blocks_left_ > 0 && blocks_left_-- > 0; }
+
+ private:
+  int blocks_left_ = 0;
+};
+
+}  // namespace protosom

@@ -1,0 +1,36 @@
+#pragma once
+#include <array>
+
+#include "quantize/codebook.hpp"
+#include "quantize/rest.hpp"
+
+namespace protosom {
+
+/// Runs the subspace filter for a Searcher, with as many axes as pay, and reads its shortlists.
+class SubspaceSearcher {
+ public:
+  explicit SubspaceSearcher(const Codebook& codebook);
+
+  /// Writes each row's only candidate, or kNoLabel if it has several. Returns false if the block is
+  /// better left to another filter.
+  bool filter(const simd::Block& block, Label* winners);
+
+  /// Appends the row's shortlist, in increasing order.
+  void list_candidates(Index row, std::vector<Label>& candidates) const;
+
+ private:
+  /// Measures the row's candidates, the most promising first, until the others cannot be as near.
+  /// Only near ties stay on the shortlist. Returns how many it measured.
+  Index shorten(const simd::Block& block, Index row);
+
+  const Codebook& codebook_;
+  simd::PackedSubspace packed_{};
+  Rest rest_;
+  Buffer<float> rows_, coordinates_, lows_;
+  Buffer<Label> candidates_;
+  std::vector<double> sums_;
+  std::array<double, simd::kBlockRows> squared_lengths_{};
+  std::array<Index, simd::kBlockRows> n_candidates_{};
+};
+
+}  // namespace protosom
