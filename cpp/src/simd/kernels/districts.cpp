@@ -21,11 +21,24 @@ Floats gap_to(const DistrictBox& box, const Ints (&scores)[kTileUnits], const Di
   return gap;
 }
 
-// A vector of places in one district, and what it takes to score rows there.
-struct Places {
+constexpr int kDistrictVectors = kDistrictUnits / kStep;
+constexpr int kRowsAtOnce = 8 / kDistrictVectors;
+
+// The two least of `count` vectors of scores, lane by lane.
+template <int count>
+[[gnu::always_inline]] inline Podium<std::int32_t> podium_of(const Ints* scores) {
+  if constexpr (count == 2) {
+    return {min(scores[0], scores[1]), max(scores[0], scores[1])};
+  } else {
+    return joined(podium_of<count / 2>(scores), podium_of<count / 2>(scores + count / 2));
+  }
+}
+
+// One district, and what it takes to score rows there.
+struct District {
   const std::int32_t* tile;
-  Ints biases[2];
-  Ints slots[2];
+  const std::int32_t* biases;
+  Ints slots[kDistrictVectors];
   Ints score_bits;
   const std::int32_t* all_rows;
   Index row_stride;
@@ -37,25 +50,25 @@ struct Places {
   template <int n_rows, bool first>
   [[gnu::always_inline]] void score(std::uint64_t& bits) const {
     Index rows[n_rows];
-    Ints sums[n_rows][2];
+    Ints sums[n_rows][kDistrictVectors];
     for (int r = 0; r < n_rows; ++r, bits &= bits - 1) {
       rows[r] = __builtin_ctzll(bits | kLastRow) + (bits == 0);  // The spare row, without a branch.
-      for (int h = 0; h < 2; ++h) sums[r][h] = biases[h];
+      for (int v = 0; v < kDistrictVectors; ++v) sums[r][v] = load(biases + v * kStep);
     }
     Index pair = 0;
     do {
-      const std::int32_t* line = tile + pair * kDistrictUnits;
-      const Ints units[2] = {load(line), load(line + kDistrictPlaces)};
-      for (int r = 0; r < n_rows; ++r) {
-        const Ints x = splat(all_rows[rows[r] * row_stride + pair]);
-        for (int h = 0; h < 2; ++h) sums[r][h] = multiply_add_pairs(units[h], x, sums[r][h]);
+      Ints x[n_rows];
+      for (int r = 0; r < n_rows; ++r) x[r] = splat(all_rows[rows[r] * row_stride + pair]);
+      for (int v = 0; v < kDistrictVectors; ++v) {
+        const Ints units = load(tile + pair * kDistrictUnits + v * kStep);
+        for (int r = 0; r < n_rows; ++r) sums[r][v] = multiply_add_pairs(units, x[r], sums[r][v]);
       }
     } while (++pair < depth);
+#pragma GCC unroll 4
     for (int r = 0; r < n_rows; ++r) {
-      const Index at = rows[r] * kDistrictPlaces;
-      const Ints a = (sums[r][0] & score_bits) | slots[0];
-      const Ints b = (sums[r][1] & score_bits) | slots[1];
-      Podium<std::int32_t> least{min(a, b), max(a, b)};
+      const Index at = rows[r] * kStep;
+      for (int v = 0; v < kDistrictVectors; ++v) sums[r][v] = (sums[r][v] & score_bits) | slots[v];
+      Podium<std::int32_t> least = podium_of<kDistrictVectors>(sums[r]);
       if constexpr (!first) least = joined(least, {load(best + at), load(second + at)});
       store(best + at, least.best);
       store(second + at, least.next);
@@ -145,41 +158,34 @@ class Visitor {
 
   // Scores a district for the rows whose bits are set.
   template <bool first>
-  [[gnu::noinline]] void visit(Index district, std::uint64_t bits) {
-    for (Index place = 0; bits != 0 && place < kDistrictPlaces; place += kStep) {
-      const Index slot = district * kDistrictUnits + place;
-      const Ints slots = lane_numbers<std::int32_t>() + static_cast<std::int32_t>(slot);
-      const Places places{
-          districts_.units + district * depth_ * kDistrictUnits + place,
-          {load(scratch_.biases + slot), load(scratch_.biases + slot + kDistrictPlaces)},
-          {slots, slots + static_cast<std::int32_t>(kDistrictPlaces)},
-          splat(~districts_.slot_mask),
-          scratch_.rows,
-          scratch_.row_stride,
-          depth_,
-          scratch_.best + place,
-          scratch_.second + place};
-      std::uint64_t left = bits;
-      for (int n_left = __builtin_popcountll(bits); n_left > 2; n_left -= 4) {
-        prefetcher_.step();
-        places.score<4, first>(left);
-      }
-      if (left != 0) places.score<2, first>(left);
+  [[gnu::noinline]] void visit(Index d, std::uint64_t bits) {
+    if (bits == 0) return;
+    District district{districts_.units + d * depth_ * kDistrictUnits,
+                      scratch_.biases + d * kDistrictUnits,
+                      {},
+                      splat(~districts_.slot_mask),
+                      scratch_.rows,
+                      scratch_.row_stride,
+                      depth_,
+                      scratch_.best,
+                      scratch_.second};
+    for (int v = 0; v < kDistrictVectors; ++v)
+      district.slots[v] =
+          lane_numbers<std::int32_t>() + v * kStep + static_cast<std::int32_t>(d * kDistrictUnits);
+    constexpr int few = kRowsAtOnce > 2 ? 2 : 0;
+    for (int n_left = __builtin_popcountll(bits); n_left > few; n_left -= kRowsAtOnce) {
+      prefetcher_.step();
+      district.score<kRowsAtOnce, first>(bits);
     }
+    if (few > 0 && bits != 0) district.score<2, first>(bits);
   }
 
   // The two least scores of each of the rows from i.
   [[nodiscard, gnu::always_inline]] Podium<std::int32_t> least_of_rows(Index i) const {
-    const auto at = [&](Index cell) -> Podium<std::int32_t> {
-      return {load(scratch_.best + cell), load(scratch_.second + cell)};
-    };
     Podium<std::int32_t> rows[kStep];
 #pragma GCC unroll 16
-    for (int r = 0; r < kStep; ++r) {
-      rows[r] = at((i + r) * kDistrictPlaces);
-      for (int place = kStep; place < kDistrictPlaces; place += kStep)
-        rows[r] = joined(rows[r], at((i + r) * kDistrictPlaces + place));
-    }
+    for (int r = 0; r < kStep; ++r)
+      rows[r] = {load(scratch_.best + (i + r) * kStep), load(scratch_.second + (i + r) * kStep)};
     return fold_each(rows, [](const auto& a, const auto& b, auto zip) {
       return joined<std::int32_t>({zip.low(a.best, b.best), zip.low(a.next, b.next)},
                                   {zip.high(a.best, b.best), zip.high(a.next, b.next)});
@@ -238,7 +244,7 @@ Index filter(const Block& block, const PackedPrototypes& table, const PackedDist
 
 template <>
 const DistrictKernels& compiled_table<DistrictKernels, kIsa>() {
-  static constexpr DistrictKernels table{filter};
+  static constexpr DistrictKernels table{kStep, filter};
   return table;
 }
 
