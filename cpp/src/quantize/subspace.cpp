@@ -14,7 +14,7 @@ using simd::kAxesAtOnce;
 
 constexpr Index kFewestAxes = 3 * kAxesAtOnce;
 constexpr Index kMostAxes = 8 * kAxesAtOnce;
-constexpr Index kMostPrototypes = 16'384;  // A thread holds 512 bytes for each.
+constexpr Index kMostPrototypes = 16'384;  // A thread holds 320 bytes for each.
 
 const simd::ProductKernels& products() { return simd::kernels<simd::ProductKernels>(); }
 
@@ -68,6 +68,9 @@ Subspace::Subspace(MatrixView prototypes, const simd::PackedPrototypes& table,
                    const Context& context)
     : n_axes_(most_axes(prototypes)),
       count_(round_up(prototypes.rows, kAxesAtOnce)),
+      width_(round_up(table.width, kAxesAtOnce)),
+      axes_(width_ * n_axes_),
+      prototypes_(count_ * width_),
       coordinates_(n_axes_ * count_),
       half_squares_(count_, static_cast<float>(kInfinity)),
       rests_(n_axes_ / kAxesAtOnce * count_) {
@@ -75,7 +78,7 @@ Subspace::Subspace(MatrixView prototypes, const simd::PackedPrototypes& table,
   Matrix axes = sketch(prototypes, table, n_axes_, context);
   orthonormalise(axes);
   const Buffer<double> by_column = in_tiles(axes, n_axes_);
-  axes_.assign(by_column.begin(), by_column.end());
+  std::copy(by_column.begin(), by_column.end(), axes_.begin());
 
   for_chunks(context, Chunks(prototypes.rows, width * n_axes_ / 4.0, 16), [&](Span span) {
     Matrix points(span.size(), width);
@@ -90,6 +93,7 @@ Subspace::Subspace(MatrixView prototypes, const simd::PackedPrototypes& table,
 
 void Subspace::place(Index k, const double* point, const double* coordinates, Index width) {
   const double squared_length = products().dot(point, point, width);
+  std::copy_n(point, width, &prototypes_[k * width_]);
   half_squares_[k] = static_cast<float>(squared_length / 2);
   double left = squared_length * (1 + 1e-9);  // Covers the rounding of the coordinates.
   for (Index a = 0; a < n_axes_; ++a) {
@@ -102,9 +106,11 @@ void Subspace::place(Index k, const double* point, const double* coordinates, In
 
 simd::PackedSubspace Subspace::packed(Index n_axes) const {
   return {n_axes,
-          count_,
-          axes_.data(),
           n_axes_,
+          count_,
+          width_,
+          axes_.data(),
+          prototypes_.data(),
           coordinates_.data(),
           half_squares_.data(),
           &rests_[(n_axes / kAxesAtOnce - 1) * count_]};

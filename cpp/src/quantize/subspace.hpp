@@ -15,7 +15,6 @@ class Subspace {
   /// `table` gives the frame.
   Subspace(MatrixView prototypes, const simd::PackedPrototypes& table, const Context& context);
 
-  [[nodiscard]] Index n_axes() const { return n_axes_; }
   /// `n_axes` is a multiple of kAxesAtOnce.
   [[nodiscard]] simd::PackedSubspace packed(Index n_axes) const;
   /// The share of the prototypes' squared lengths that all the axes leave out.
@@ -25,8 +24,8 @@ class Subspace {
   void place(Index k, const double* point, const double* coordinates, Index width);
 
   Index n_axes_;
-  Index count_;  ///< Padded.
-  Buffer<float> axes_, coordinates_, half_squares_;
+  Index count_, width_;  ///< Padded.
+  Buffer<float> axes_, prototypes_, coordinates_, half_squares_;
   Buffer<float> rests_;  ///< A line for each number of axes.
 };
 

@@ -19,17 +19,11 @@ class SubspaceSearcher {
   void list_candidates(Index row, std::vector<Label>& candidates) const;
 
  private:
-  /// Measures the row's candidates, the most promising first, until the others cannot be as near.
-  /// Only near ties stay on the shortlist. Returns how many it measured.
-  Index shorten(const simd::Block& block, Index row);
-
   const Codebook& codebook_;
   simd::PackedSubspace packed_{};
   Rest rest_;
-  Buffer<float> rows_, coordinates_, lows_;
+  Buffer<float> rows_, coordinates_, scores_;
   Buffer<Label> candidates_;
-  std::vector<double> sums_;
-  std::array<double, simd::kBlockRows> squared_lengths_{};
   std::array<Index, simd::kBlockRows> n_candidates_{};
 };
 

@@ -1,44 +1,47 @@
 #pragma once
 #include "simd/search.hpp"
 
-// A filter for wide rows and prototypes that span few directions, as a map's do.
+// A filter for wide rows, and prototypes that span few directions, as a map's do.
 //
 // Along orthonormal axes, a row x has coordinates u and a rest of length r, and a prototype m has c
-// and s. The score |m|^2 / 2 - x.m is then |m|^2 / 2 - u.c, give or take r s.
+// and s. The score |m|^2 / 2 - x.m is then |m|^2 / 2 - u.c, give or take r s. Only the prototypes
+// that this leaves open are measured against the whole row.
 
 namespace protosom::simd {
 
-/// Axes are used, and prototypes padded, in multiples of this many.
+/// Axes are used, and arrays padded, in multiples of this many values.
 inline constexpr Index kAxesAtOnce = 16;
 
-/// In the frame of PackedPrototypes. Arrays by prototype are padded to `count`.
+/// Rows are scored this many at a time, so that their scores stay in the first cache.
+inline constexpr Index kSubspaceRows = 16;
+
+/// In the frame of PackedPrototypes.
 struct PackedSubspace {
-  Index n_axes;  ///< In use.
-  Index count;
-  const float* axes;          ///< width x n_axes,
-  Index axes_stride;          ///< with rows this far apart.
-  const float* coordinates;   ///< -c, as n_axes x count.
+  Index n_axes;               ///< In use,
+  Index all_axes;             ///< out of these.
+  Index count;                ///< Of prototypes, padded.
+  Index width;                ///< Padded.
+  const float* axes;          ///< width x all_axes.
+  const float* prototypes;    ///< count x width.
+  const float* coordinates;   ///< -c, as all_axes x count.
   const float* half_squares;  ///< |m|^2 / 2, or infinity for padding.
-  const float* rests;         ///< At least s.
+  const float* rests;         ///< At least s, for the axes in use.
 };
 
-/// One thread's working memory, and the result. Each array has kBlockRows rows.
+/// One thread's working memory, and the result.
 struct SubspaceScratch {
-  float* rows;              ///< kFramedColumns each.
-  float* coordinates;       ///< n_axes each.
-  float* lows;              ///< `count` each: at most the true scores.
-  double* squared_lengths;  ///< One each.
-  Label* candidates;        ///< `count` each: the shortlist,
-  Index* n_candidates;      ///< and its length.
+  float* rows;          ///< kSubspaceRows x width, with zeros for padding.
+  float* coordinates;   ///< kSubspaceRows x n_axes.
+  float* scores;        ///< kSubspaceRows x count.
+  Label* candidates;    ///< kBlockRows x count: each row's shortlist, in increasing order,
+  Index* n_candidates;  ///< and its length.
 };
-
-/// Rows are framed and projected in strips of this many columns, which keeps the rounding small.
-inline constexpr Index kFramedColumns = 128;
 
 struct SubspaceKernels {
-  /// Takes a block without gaps. Returns false if a row is too far out.
-  bool (*filter)(const Block&, const PackedPrototypes&, const PackedSubspace&,
-                 const SubspaceScratch&);
+  /// Takes a block without gaps, and returns how many prototypes it measured. It gives up, and
+  /// returns more than `most`, once it has measured that many or if a row is too far out.
+  Index (*filter)(const Block&, const PackedPrototypes&, const PackedSubspace&,
+                  const SubspaceScratch&, Index most);
 };
 
 }  // namespace protosom::simd

@@ -2,7 +2,7 @@
 #include "simd/kernels/vector.hpp"
 #include "simd/products.hpp"
 
-// The matrix product, in either precision.
+// Matrix and dot products, in either precision.
 
 namespace protosom::simd {
 inline namespace PROTOSOM_ISA {
@@ -105,6 +105,20 @@ void add_product(Index rows, Index cols, Index depth, StridedOf<Real> a, const R
                  Index b_stride, Real* c, Index c_stride) {
   add_columns<Algebra, kProductVectors, kLanes<Real>>(
       Operands<Real>{depth, a, b, b_stride, c, c_stride}, rows, cols, 0);
+}
+
+template <class Real>
+Real dot_of(const Real* a, const Real* b, Index size) {
+  constexpr int step = kLanes<Real>;
+  Vector<Real> sums[4] = {};
+  Index i = 0;
+  for (; i + 4 * step <= size; i += 4 * step)
+    for (int v = 0; v < 4; ++v)
+      sums[v] = multiply_add(load(a + i + v * step), load(b + i + v * step), sums[v]);
+  for (; i + step <= size; i += step) sums[0] = multiply_add(load(a + i), load(b + i), sums[0]);
+  Real sum = sum_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]));
+  for (; i < size; ++i) sum += a[i] * b[i];
+  return sum;
 }
 
 }  // namespace PROTOSOM_ISA

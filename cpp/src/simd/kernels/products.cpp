@@ -21,18 +21,6 @@ void add_gram(Index size, Index depth, const double* a, Index a_stride, double* 
   }
 }
 
-double dot(const double* a, const double* b, Index size) {
-  Doubles sums[4] = {};
-  Index i = 0;
-  for (; i + 4 * kStep <= size; i += 4 * kStep)
-    for (int v = 0; v < 4; ++v)
-      sums[v] = multiply_add(load(a + i + v * kStep), load(b + i + v * kStep), sums[v]);
-  for (; i + kStep <= size; i += kStep) sums[0] = multiply_add(load(a + i), load(b + i), sums[0]);
-  double sum = sum_lanes((sums[0] + sums[1]) + (sums[2] + sums[3]));
-  for (; i < size; ++i) sum += a[i] * b[i];
-  return sum;
-}
-
 template <class V>
 V deviation(V value, V mean) {
   return value == value ? value - mean : V{};  // NOLINT(misc-redundant-expression)
@@ -88,7 +76,7 @@ void add_covariance_times(const double* rows, Index n_rows, Index width, const d
 template <>
 const ProductKernels& compiled_table<ProductKernels, kIsa>() {
   static constexpr ProductKernels table{add_product<PlusTimes, double>,
-                                        add_product<MinPlus, double>, dot, add_gram,
+                                        add_product<MinPlus, double>, dot_of<double>, add_gram,
                                         add_covariance_times};
   return table;
 }

@@ -7,105 +7,149 @@ namespace protosom::simd {
 namespace {
 
 constexpr int kHalf = kLanes<double>;
-constexpr Index kRowsAtOnce = 16;  // Their strips and scores stay in the first cache.
+constexpr Index kStrip = 128;  // Columns projected in one sum: its rounding error grows with them.
 
-// Centres and scales `size` cells. Returns the sum of their squares.
-double frame(const double* cells, const double* center, double scale, Index size, float* out) {
+// Centres and scales a row. Returns its squared length.
+double frame(const double* row, const PackedPrototypes& table, float* out) {
+  const double* const center = table.center;
+  const double scale = table.scale;
+  const Index width = table.width;
   Doubles squares[2] = {};
   Index j = 0;
-  for (; j + kStep <= size; j += kStep) {
+  for (; j + kStep <= width; j += kStep) {
     Doubles x[2];
     for (int h = 0; h < 2; ++h) {
-      x[h] = (load(cells + j + h * kHalf) - load(center + j + h * kHalf)) * scale;
+      x[h] = (load(row + j + h * kHalf) - load(center + j + h * kHalf)) * scale;
       squares[h] = add_difference<false>(x[h], squares[h]);
     }
     store(out + j, to_floats(x[0], x[1]));
   }
   double sum = sum_lanes(squares[0] + squares[1]);
-  for (; j < size; ++j) {
-    const double x = (cells[j] - center[j]) * scale;
+  for (; j < width; ++j) {
+    const double x = (row[j] - center[j]) * scale;
     out[j] = static_cast<float>(x);
     sum += x * x;
   }
   return sum;
 }
 
-void project(const Block& block, const PackedPrototypes& table, const PackedSubspace& space,
-             const SubspaceScratch& scratch) {
-  for (Index i = 0; i < block.count; ++i) scratch.squared_lengths[i] = 0;
-  for (Index at = 0; at < block.count * space.n_axes; ++at) scratch.coordinates[at] = 0;
-  constexpr Index n_rows = kProductRows;
-  Prefetcher prefetcher(block, {}, (block.width / kFramedColumns + 1) * kBlockRows / n_rows);
-  for (Index j = 0; j < block.width; j += kFramedColumns) {
-    const Index size = min(kFramedColumns, block.width - j);
-    for (Index first = 0; first < block.count; first += n_rows) {
-      const Index count = min(n_rows, block.count - first);
-      for (Index i = first; i < first + count; ++i)
-        scratch.squared_lengths[i] +=
-            frame(block.values + i * block.width + j, table.center + j, table.scale, size,
-                  scratch.rows + (i - first) * kFramedColumns);
+// Fills the coordinates and the scores of `count` framed rows.
+void score(Index count, const PackedSubspace& space, const SubspaceScratch& scratch,
+           Prefetcher& prefetcher) {
+  const Index n_axes = space.n_axes;
+  for (Index at = 0; at < count * n_axes; at += kStep) store(scratch.coordinates + at, Floats{});
+  for (Index j = 0; j < space.width; j += kStrip) {
+    for (Index i = 0; i < count; i += kProductRows) {
       prefetcher.step();
-      add_product<PlusTimes, float>(count, space.n_axes, size, {scratch.rows, kFramedColumns, 1},
-                                    space.axes + j * space.axes_stride, space.axes_stride,
-                                    scratch.coordinates + first * space.n_axes, space.n_axes);
+      add_product<PlusTimes, float>(
+          min<Index>(kProductRows, count - i), n_axes, min(kStrip, space.width - j),
+          {scratch.rows + i * space.width + j, space.width, 1}, space.axes + j * space.all_axes,
+          space.all_axes, scratch.coordinates + i * n_axes, n_axes);
     }
   }
+  for (Index i = 0; i < count; ++i)
+    __builtin_memcpy(scratch.scores + i * space.count, space.half_squares,
+                     space.count * sizeof(float));
+  add_product<PlusTimes, float>(count, space.count, n_axes, {scratch.coordinates, n_axes, 1},
+                                space.coordinates, space.count, scratch.scores, space.count);
 }
 
-// Turns row i's scores into lower bounds, and lists those that the least upper bound leaves open.
-void shortlist(const PackedPrototypes& table, const PackedSubspace& space,
-               const SubspaceScratch& scratch, Index i) {
-  // The coordinates are off by at most this share of |x|, with room for the other roundings.
-  const float doubt = __builtin_sqrtf(space.n_axes) * kRoundoff *
-                      (kFramedColumns + table.width / kFramedColumns + 32);
-  Floats along{};
-  for (Index a = 0; a < space.n_axes; a += kStep)
-    along = add_difference<false>(load(scratch.coordinates + i * space.n_axes + a), along);
-  const auto squared_length = static_cast<float>(scratch.squared_lengths[i]);
-  const float rest =
-      __builtin_sqrtf(max(0.0F, squared_length * (1 + 3 * doubt) - sum_lanes(along)));
-  const float error =
-      (doubt * __builtin_sqrtf(squared_length) + 4 * kRoundoff * table.radius) * table.radius;
-
-  float* const lows = scratch.lows + i * space.count;
-  Floats least = splat(__builtin_inff());
-  for (Index k = 0; k < space.count; k += kStep) {
-    const Floats slack = multiply_add(load(space.rests + k), splat(rest), splat(error));
-    least = min(least, load(lows + k) + slack);
-    store(lows + k, load(lows + k) - slack);
+// One scored row.
+class Shortlister {
+ public:
+  Shortlister(const PackedSubspace& space, const SubspaceScratch& scratch, Index i,
+              float squared_length, float radius)
+      : space_(space),
+        row_(scratch.rows + i * space.width),
+        lows_(scratch.scores + i * space.count) {
+    // The coordinates are off by at most this share of |x|, with room for the other roundings.
+    const float doubt =
+        kRoundoff *
+        (__builtin_sqrtf(space.n_axes) * (kStrip + space.width / kStrip + 32) + space.width / 16);
+    const float* const u = scratch.coordinates + i * space.n_axes;
+    const float along = dot_of(u, u, space.n_axes);
+    error_ = (doubt * __builtin_sqrtf(squared_length) + 4 * kRoundoff * radius) * radius;
+    bound(__builtin_sqrtf(max(0.0F, squared_length * (1 + 3 * doubt) - along)));
   }
-  const Floats limit = splat(min_lane(least));
-  Label* const candidates = scratch.candidates + i * space.count;
-  Index n_candidates = 0;
-  for (Index first = 0; first < space.count; first += 64) {
-    std::uint64_t bits = 0;
-    for (Index k = first; k < min(space.count, first + 64); k += kStep)
-      bits |= at_most_bits(load(lows + k), limit) << (k - first);
-    for (; bits != 0; bits &= bits - 1)
-      candidates[n_candidates++] = static_cast<Label>(first + __builtin_ctzll(bits));
-  }
-  scratch.n_candidates[i] = n_candidates;
-}
 
-bool filter(const Block& block, const PackedPrototypes& table, const PackedSubspace& space,
-            const SubspaceScratch& scratch) {
-  project(block, table, space, scratch);
+  // Writes the prototypes that may be the best, and returns how many there are.
+  Index list(Label* candidates) const {
+    Index n_listed = 0;
+    for (Index first = 0; first < space_.count; first += 64) {
+      std::uint64_t bits = 0;
+      for (Index k = first; k < min(space_.count, first + 64); k += kStep)
+        bits |= at_most_bits(load(lows_ + k), splat(limit_)) << (k - first);
+      for (; bits != 0; bits &= bits - 1)
+        candidates[n_listed++] = static_cast<Label>(first + __builtin_ctzll(bits));
+    }
+    return n_listed;
+  }
+
+  // Measures the most promising, then those that may still be better. Returns how many it measured.
+  Index measure(const Label* candidates, Index count) {
+    Label first = candidates[0];
+    for (Index c = 1; c < count; ++c)
+      first = lows_[candidates[c]] < lows_[first] ? candidates[c] : first;
+    measure(first);
+    Index n_measured = 1;
+    for (Index c = 0; c < count; ++c) {
+      if (candidates[c] == first || lows_[candidates[c]] > limit_) continue;
+      measure(candidates[c]);
+      ++n_measured;
+    }
+    return n_measured;
+  }
+
+ private:
+  void bound(float rest) {
+    Floats least = splat(__builtin_inff());
+    for (Index k = 0; k < space_.count; k += kStep) {
+      const Floats slack = multiply_add(load(space_.rests + k), splat(rest), splat(error_));
+      least = min(least, load(lows_ + k) + slack);
+      store(lows_ + k, load(lows_ + k) - slack);
+    }
+    limit_ = min_lane(least);
+  }
+
+  void measure(Label k) {
+    const float score =
+        space_.half_squares[k] - dot_of(row_, space_.prototypes + k * space_.width, space_.width);
+    lows_[k] = score - error_;
+    limit_ = min(limit_, score + error_);
+  }
+
+  const PackedSubspace space_;
+  const float* row_;
+  float* lows_;  // At most the true scores.
+  float error_;
+  float limit_ = 0;  // At least the best of them.
+};
+
+Index filter(const Block& block, const PackedPrototypes& table, const PackedSubspace& space,
+             const SubspaceScratch& scratch, Index most) {
   const double farthest = kFarthestRow * table.radius;
-  for (Index i = 0; i < block.count; ++i)
-    if (scratch.squared_lengths[i] > farthest * farthest) return false;
-
-  for (Index first = 0; first < block.count; first += kRowsAtOnce) {
-    const Index count = min(kRowsAtOnce, block.count - first);
-    float* const scores = scratch.lows + first * space.count;
-    for (Index i = 0; i < count; ++i)
-      for (Index k = 0; k < space.count; k += kStep)
-        store(scores + i * space.count + k, load(space.half_squares + k));
-    add_product<PlusTimes, float>(count, space.count, space.n_axes,
-                                  {scratch.coordinates + first * space.n_axes, space.n_axes, 1},
-                                  space.coordinates, space.count, scores, space.count);
-    for (Index i = first; i < first + count; ++i) shortlist(table, space, scratch, i);
+  Prefetcher prefetcher(block, {}, (space.width / kStrip + 1) * kBlockRows / kProductRows);
+  Index n_measured = 0;
+  for (Index first = 0; first < block.count && n_measured <= most; first += kSubspaceRows) {
+    const Index count = min(kSubspaceRows, block.count - first);
+    double squared_lengths[kSubspaceRows];
+    for (Index i = 0; i < count; ++i) {
+      squared_lengths[i] =
+          frame(block.values + (first + i) * block.width, table, scratch.rows + i * space.width);
+      if (squared_lengths[i] > farthest * farthest) return most + 1;
+    }
+    score(count, space, scratch, prefetcher);
+    for (Index i = 0; i < count; ++i) {
+      Shortlister row(space, scratch, i, static_cast<float>(squared_lengths[i]), table.radius);
+      Label* const candidates = scratch.candidates + (first + i) * space.count;
+      Index& n_listed = scratch.n_candidates[first + i];
+      n_listed = row.list(candidates);
+      if (n_listed == 1) continue;
+      n_measured += row.measure(candidates, n_listed);
+      n_listed = row.list(candidates);
+    }
   }
-  return true;
+  return n_measured;
 }
 
 }  // namespace
