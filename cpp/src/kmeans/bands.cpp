@@ -9,7 +9,6 @@ namespace {
 
 using simd::BandSet;
 
-constexpr Index kRun = 256;
 constexpr double kMostSteps = INT16_MAX / 2;  // Two wears add up without overflow.
 
 // Long enough for a lead of several times the usual distance between neighbours in the order.
@@ -52,16 +51,15 @@ bool Bands::pay_for(MatrixView centers) {
 }
 
 Bands::Bands(Index n_rows, MatrixView centers, const Context& context)
-    : n_rows_(n_rows),
-      band_size_(Codebook::band_size(centers.rows)),
+    : band_size_(Codebook::band_size(centers.rows)),
       n_bands_(divide_up(centers.rows, band_size_)),
       order_(order_in_groups(centers, band_size_, context)),
       own_band_(centers.rows),
       step_(step_for(centers, order_)),
       own_wear_(centers.rows),
-      leads_(n_bands_ * n_rows) {
+      leads_(n_bands_ * round_up(n_rows, kRun)) {
   for (Index at = 0; at < centers.rows; ++at) own_band_[order_[at]] = 1U << at / band_size_;
-  for_chunks(context, Chunks(n_bands_ * n_rows, 1),
+  for_chunks(context, Chunks(static_cast<Index>(leads_.size()), 1),
              [&](Span span) { std::fill_n(&leads_[span.begin], span.size(), 0); });
 }
 
@@ -79,7 +77,7 @@ void Bands::wear(Span run, const Label* labels, std::uint16_t* wanted) {
   for (Index i = 0; i < run.size(); ++i) own[i] = own_wear_[labels[run.begin + i]];
   std::fill_n(wanted, run.size(), 0);
   for (Index band = 0; band < n_bands_; ++band) {
-    Steps* const leads = &leads_[band * n_rows_ + run.begin];
+    Steps* const leads = &leads_[place_of(run.begin) + band * kRun];
     const Steps of_band = band_wear_[band];
     const auto bit = static_cast<std::uint16_t>(1U << band);
     for (Index i = 0; i < run.size(); ++i) {
@@ -94,14 +92,14 @@ void Bands::list_due(Span span, const Label* labels, DueRows& due) {
   due.rows.resize(2 * span.size());
   due.bands.resize(2 * span.size());
   Index count = 0;
-  for (Index first = span.begin; first < span.end; first += kRun) {
-    const Span run{first, std::min(span.end, first + kRun)};
+  for (Span run{0, span.begin}; run.end < span.end;) {
+    run = {run.end, std::min(span.end, round_up(run.end + 1, kRun))};
     std::uint16_t wanted[kRun];
     wear(run, labels, wanted);
     for (Index row = run.begin; row < run.end; ++row) {
       due.rows[count] = row;
-      due.bands[count] = wanted[row - first] | own_band_[labels[row]];
-      count += wanted[row - first] != 0;
+      due.bands[count] = wanted[row - run.begin] | own_band_[labels[row]];
+      count += wanted[row - run.begin] != 0;
     }
   }
   due.count = count;
@@ -111,6 +109,8 @@ void Bands::list_due(Span span, const Label* labels, DueRows& due) {
 // What is left of a lead over a band that was skipped holds for a nearer centre too.
 void Bands::renew(const Index* rows, Index count, const Label* /*best*/, const Leads& leads) {
   const auto per_unit = static_cast<float>(std::min(leads.unit / step_ / kSafety, 1e30));
+  Index places[kBlockRows];
+  for (Index i = 0; i < count; ++i) places[i] = place_of(rows[i]);
   for (Index begin = 0, end = 0; begin < count; begin = end) {
     while (end < count && leads.bands[end] == leads.bands[begin]) end += simd::kFewestBandRows;
     end = std::min(end, count);
@@ -120,14 +120,14 @@ void Bands::renew(const Index* rows, Index count, const Label* /*best*/, const L
       std::int32_t steps[kBlockRows];
       for (Index i = begin; i < end; ++i)
         steps[i] = static_cast<std::int32_t>(std::min<float>(kMostSteps, found[i] * per_unit));
-      Steps* const kept = &leads_[band * n_rows_];
-      for (Index i = begin; i < end; ++i) kept[rows[i]] = static_cast<Steps>(steps[i]);
+      Steps* const kept = &leads_[band * kRun];
+      for (Index i = begin; i < end; ++i) kept[places[i]] = static_cast<Steps>(steps[i]);
     }
   }
 }
 
 void Bands::expire(Index row) {
-  for (Index band = 0; band < n_bands_; ++band) leads_[band * n_rows_ + row] = 0;
+  for (Index band = 0; band < n_bands_; ++band) leads_[place_of(row) + band * kRun] = 0;
 }
 
 }  // namespace protosom

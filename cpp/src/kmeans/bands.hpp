@@ -22,10 +22,15 @@ class Bands final : public Bounds {
   void expire(Index row) override;
 
  private:
+  static constexpr Index kRun = 256;
+
+  /// Of the row's lead over the first band.
+  [[nodiscard]] Index place_of(Index row) const {
+    return (row & -kRun) * n_bands_ + (row & (kRun - 1));
+  }
   /// Wears down the leads of a run of rows, and writes the bands that each must search.
   void wear(Span run, const Label* labels, std::uint16_t* wanted);
 
-  Index n_rows_;
   Index band_size_;
   Index n_bands_;
   std::vector<Label> order_;
@@ -36,7 +41,7 @@ class Bands final : public Bounds {
   double step_;
   std::vector<Steps> own_wear_;
   std::vector<Steps> band_wear_;
-  Pages<Steps> leads_;  ///< Bands x rows.
+  Pages<Steps> leads_;  ///< For each run of rows, bands x kRun.
 };
 
 }  // namespace protosom

@@ -115,14 +115,14 @@ void score_all(const Block& block, const FilterOptions& options, const PackedPro
   }
 }
 
-// The least of `count` lines and, if `second`, the second least.
+// The two least of `count` lines, an even number. The compiler drops the second if it is not used.
 template <class Score>
-Podium<Score> least_of(const Score* lines, Index count, Score worst, bool second) {
+[[gnu::always_inline]] inline Podium<Score> least_of(const Score* lines, Index count, Score worst) {
   Podium<Score> least{splat(worst), splat(worst)};
-  for (Index l = 0; l < count; ++l) {
-    const auto score = load(lines + l * kBlockRows);
-    if (second) least.next = min(least.next, max(least.best, score));
-    least.best = min(least.best, score);
+  for (const Score* end = lines + count * kBlockRows; lines != end; lines += 2 * kBlockRows) {
+    const auto a = load(lines);
+    const auto b = load(lines + kBlockRows);
+    least = joined(least, {min(a, b), max(a, b)});
   }
   return least;
 }
@@ -137,8 +137,11 @@ Ints mark(const Score* lines, Index count, Vector<Score> limit, std::int32_t*& b
   Words others{};
   for (Index first = 0; first < count; first += 32, bits += kBlockRows) {
     Words word{};
-    for (Index l = first; l < min(count, first + 32); ++l)
-      word = load(lines + l * kBlockRows) > limit ? word : word | 1U << (l - first);
+    const auto is_above = [&](Index l) {
+      return reinterpret_cast<Words>(load(lines + l * kBlockRows) > limit);  // -1 or 0.
+    };
+    for (Index l = min(count, first + 32) - 2; l >= first; l -= 2)
+      word = 4 * word + (2 * is_above(l + 1) + is_above(l) + 3);
     store(bits, word);
     // As a float, a power of two has its logarithm in the exponent.
     const Floats power = __builtin_convertvector(reinterpret_cast<Ints>(word), Floats);
@@ -159,9 +162,14 @@ void shortlist(const PackedPrototypes& table, Score worst, const FilterOptions& 
   for (Index i = 0; i < kBlockRows; i += kStep) {
     const Score* groups = static_cast<Score*>(scratch.minima) + i;
     const Score* places = groups + table.groups * kBlockRows;
-    auto least = least_of(groups, table.groups, worst, second);
-    // The runner-up is in another group or at another place than the winner.
-    if (second) least.next = min(least.next, least_of(places, table.places, worst, true).next);
+    Podium<Score> least{};
+    if (second) {
+      least = least_of(groups, table.groups, worst);
+      // The runner-up is in another group or at another place than the winner.
+      least.next = min(least.next, least_of(places, table.places, worst).next);
+    } else {
+      least.best = least_of(groups, table.groups, worst).best;
+    }
     if (options.leads) {
       const auto lead = lead_over(i, least.best);
       if (!options.bands) store(options.leads + i, max(Floats{}, lead(least.next)));
@@ -169,7 +177,7 @@ void shortlist(const PackedPrototypes& table, Score worst, const FilterOptions& 
         const Index band = __builtin_ctz(left);
         const Index first = band * table.band_groups;
         const Index count = min(table.groups - first, table.band_groups);
-        const auto score = least_of(groups + first * kBlockRows, count, worst, false).best;
+        const auto score = least_of(groups + first * kBlockRows, count, worst).best;
         store(options.leads + band * kBlockRows + i, max(Floats{}, lead(max(score, least.next))));
       }
     }
