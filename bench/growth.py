@@ -5,11 +5,12 @@ from functools import cache, partial
 
 import fair_play  # noqa: F401
 import numpy as np
-from race import best_time
+from race import best_times
 from tables import groups
 
 import protosom as ps
 
+ROUNDS = 5
 LINKAGES = ["ward", "centroid", "single", "average"]
 
 
@@ -62,8 +63,9 @@ def main():
     for name, prepare, n, is_linear in work():
         if only not in name.lower():
             continue
-        two, one = (best_time(prepare(n, threads), 3) for threads in (2, 1))
-        growth = f"{two / best_time(prepare(n // 10, 2), 3):.1f}×" if is_linear else ""
+        shapes = [(n, 2), (n, 1), (n // 10, 2)]
+        two, one, tenth = best_times([prepare(*shape) for shape in shapes], ROUNDS)
+        growth = f"{two / tenth:.1f}×" if is_linear else ""
         print(f"| {name} | {n:,} | {two:.2g} s | {one / two:.2f}× | {growth} |")
 
 

@@ -60,15 +60,20 @@ def memory(field):
     )
 
 
-def best_time(work, fewest=1):
-    """The quickest call. Short work is repeated for a while, and at least twice."""
-    time.sleep(PAUSE / 2)
-    times = []
-    while len(times) < fewest or sum(times) < (1 if len(times) < 2 else 0.15):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+def best_times(works, rounds):
+    """The quickest call of each. They take turns, so that all meet the same noise."""
+    best = [float("inf")] * len(works)
+    for _ in range(rounds):
+        for i, work in enumerate(works):
+            time.sleep(PAUSE / 2)
+            spent = 0
+            while spent < 0.03:
+                start = time.perf_counter()
+                work()
+                seconds = time.perf_counter() - start
+                best[i] = min(best[i], seconds)
+                spent += seconds
+    return best
 
 
 def run_once(contestant, calls):

@@ -8,11 +8,12 @@ import pickle
 import tempfile
 import threading
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import tables
-from race import best_time, memory
+from race import best_times, memory
 
 import protosom as ps
 from protosom import _source
@@ -55,16 +56,14 @@ def mapped():
         table = np.load(path, mmap_mode="r")
         for name, model in models.items():
             with peak_memory() as peak:
-                took = best_time(lambda model=model: model.fit(table, table[:, 0]))
+                (took,) = best_times([partial(model.fit, table, table[:, 0])], 1)
             print(f"| {name} | {took:.1f} s | {peak[0]:.0f} MB |", flush=True)
 
 
 def per_epoch(X, repeats=2):
     """The time of a fit of 12 epochs less that of 2, over 10."""
-    short, long = (
-        best_time(lambda n=n: ps.SOM((20, 20), n_epochs=n).fit(X), repeats)
-        for n in (2, 12)
-    )
+    fits = [partial(ps.SOM((20, 20), n_epochs=n).fit, X) for n in (2, 12)]
+    short, long = best_times(fits, repeats)
     return (long - short) / 10, short
 
 

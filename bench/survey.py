@@ -6,7 +6,7 @@ import pkgutil
 
 import fair_play  # noqa: F401
 import jobs
-from race import best_time
+from race import best_times
 from results import duration
 
 
@@ -15,13 +15,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("topics", nargs="*", default=topics, help=", ".join(topics))
     parser.add_argument("--only", default="", help="part of a job's name")
+    parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
 
     print("| Job | Ours | Against | Its time | Ratio |\n|---|--:|---|--:|--:|")
     for topic in arguments.topics:
         for job in importlib.import_module(f"jobs.{topic}").jobs():
             if arguments.only.lower() in job.name.lower():
-                ours, rival = best_time(job.ours), best_time(job.rival)
+                ours, rival = best_times([job.ours, job.rival], arguments.rounds)
                 cells = duration(ours), job.rival_name, duration(rival)
                 print(
                     "",

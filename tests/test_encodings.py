@@ -28,11 +28,10 @@ def test_unicode_is_never_taken_for_anything_else(read, words, encoding):
 
 
 @given(words_of(WESTERN))
-def test_windows_1252_is_refused_until_it_is_named(read, words):
+def test_windows_1252_is_read_aloud(read, words):
     words = ["Adélie", *words]
-    with pytest.raises(ValueError, match=r"not utf-8 .* set `encoding`, to cp1252"):
-        read(words, "cp1252")
-    assert read(words, "cp1252", encoding="cp1252") == words
+    with pytest.warns(UserWarning, match="read as Windows-1252.*`encoding`"):
+        assert read(words, "cp1252") == words
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
@@ -43,6 +42,9 @@ def test_the_first_accent_may_be_far_down_and_cut_in_two(
     monkeypatch.setattr(delimited, "BLOCK_BYTES", block)
     words = ["plain"] * 300 + ["€" * 100]
     assert read(words, encoding, encoding=encoding) == words
+    assert read(words, "utf-8") == words
+    with pytest.raises(ValueError, match=r"not utf-8 .* set `encoding`.* cp1252"):
+        read(words, "cp1252")
 
 
 @pytest.mark.parametrize(
@@ -52,8 +54,9 @@ def test_a_named_encoding_is_used_quietly(read, encoding, word):
     assert read([word], encoding, encoding=encoding) == [word]
 
 
+@pytest.mark.filterwarnings("ignore:the text is not UTF-8")
 def test_refusals_name_the_option(read):
-    with pytest.raises(ValueError, match=r"not utf-8 .* set `encoding`"):
+    with pytest.raises(ValueError, match=r"not cp1252 .* set `encoding`"):
         read(["東京、大阪"], "shift_jis")
     with pytest.raises(ValueError, match=r"not utf-8 .* set `encoding`"):
         read(["Île"], "cp1252", encoding="utf-8")

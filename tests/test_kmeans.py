@@ -78,13 +78,21 @@ def test_skipped_rows_keep_the_right_label(seed, p, k, max_iter, digits, outlier
 
 @pytest.mark.kernel
 @pytest.mark.parametrize("distort", [np.array, np.round, np.sinh])
-@pytest.mark.parametrize(("p", "k"), [(510, 131), (127, 520), (33, 2100)])
+@pytest.mark.parametrize(("p", "k"), [(2, 700), (13, 260), (510, 131), (33, 2100)])
 def test_skipped_bands_hold_no_winner(rng, distort, p, k):
     X = distort(groups(rng, 6000, 3, 30) @ rng.normal(size=(3, p)) / 9)
     for max_iter in (3, 6, 30):
         model = KMeans(k, init="random", n_init=1, max_iter=max_iter, random_state=0)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             assert_array_equal(model.fit(X).labels_, model.predict(X))
+
+
+@pytest.mark.parametrize("distort", HARD.values(), ids=HARD)
+def test_bands_on_hard_scales(rng, distort):
+    X = distort(groups(rng, 2000, 12))
+    model = KMeans(260, init=X[:260], max_iter=12)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        assert_array_equal(model.fit(X).labels_, model.predict(X))
 
 
 def test_a_huge_row_passing_through_leaves_no_trace_in_a_mean():

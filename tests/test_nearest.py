@@ -150,7 +150,7 @@ def test_districts_that_fill_their_boxes(rng, rank, p, height):
 
 
 def assert_exact_near_a_subspace(rng, rank, rest, distort=np.array):
-    k, p = 401, 397
+    k, p = 391, 397
     axes = rng.normal(size=(rank, p)) / np.sqrt(rank)
     near = rng.normal(size=(k, rank)) @ axes + rest * rng.normal(size=(k, p))
     near[1:120:2] = near[:120:2] + rest * rng.normal(size=(60, p))

@@ -64,8 +64,12 @@ def table_jobs(make, n, p, dtype, k):
         ours = partial(given[0].fit, X)
         yield Job(f"k-means from centres, {label}", ours, "faiss", train)
 
-    seeded = estimators(k)
-    yield both(f"k-means, {label}", lambda model: model.fit(X), *seeded)
+    def seeded(model):
+        """A small table settles after more or fewer steps, by luck: try many seeds."""
+        seeds = range(6 if n <= 100 else 1)
+        return [model.set_params(random_state=seed).fit(X) for seed in seeds]
+
+    yield both(f"k-means, {label}", seeded, *estimators(k))
     fitted = [model.fit(X[: 4 * k]) for model in estimators(k)]
     for method in ["predict", "transform", "score"]:
         call = partial(lambda method, model: getattr(model, method)(X), method)

@@ -47,7 +47,7 @@ void sort_by_bands(DueRows& due, Index n_bands) {
 }  // namespace
 
 bool Bands::pay_for(MatrixView centers) {
-  return centers.rows >= 128 && centers.cols >= 8 && centers.rows * centers.cols >= 4096;
+  return centers.rows >= 128 && centers.rows * (centers.cols + 4) >= 4000;
 }
 
 Bands::Bands(Index n_rows, MatrixView centers, const Context& context)

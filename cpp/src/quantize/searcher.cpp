@@ -32,6 +32,8 @@ Searcher::Searcher(const Codebook& codebook)
   const auto& packed = codebook.packed();
   if (codebook.has_fine()) {
     fine_rows_.resize((packed.width + 1) * kBlockRows);
+    std::fill_n(&fine_rows_[packed.width * kBlockRows], kBlockRows,
+                0);  // Pairs with an odd last line.
     minima_.resize((packed.groups + packed.places) * kBlockRows);
     shortlist_.resize((group_words_ + place_words_) * kBlockRows);
     winners_.resize(kBlockRows);

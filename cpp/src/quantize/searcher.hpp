@@ -6,6 +6,7 @@
 #include "quantize/row_reader.hpp"
 #include "quantize/settler.hpp"
 #include "quantize/subspace_searcher.hpp"
+#include "support/pages.hpp"
 
 namespace protosom {
 
@@ -66,7 +67,7 @@ class Searcher {
   Filter filter_ = Filter::table;  ///< Which made the present shortlists.
   Rest coarse_rest_;
 
-  Buffer<float> fine_rows_;
+  Pages<float> fine_rows_;
   Buffer<std::int32_t> coarse_rows_, coarse_bias_, minima_, shortlist_, winners_;
   std::vector<Index> open_rows_;
 };

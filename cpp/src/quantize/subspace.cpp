@@ -14,7 +14,6 @@ using simd::kAxesAtOnce;
 
 constexpr Index kFewestAxes = 3 * kAxesAtOnce;
 constexpr Index kMostAxes = 8 * kAxesAtOnce;
-constexpr Index kMostPrototypes = 16'384;  // A thread holds 320 bytes for each.
 
 const simd::ProductKernels& products() { return simd::kernels<simd::ProductKernels>(); }
 
@@ -57,10 +56,11 @@ void orthonormalise(Matrix& axes) {
 
 }  // namespace
 
-// With that many, the two products cost half of scoring every prototype in 16 bits.
+// With that many, the two products cost half of scoring every prototype in 16 bits. With more
+// prototypes than columns, districts do better.
 Index Subspace::most_axes(MatrixView prototypes) {
   const Index even = prototypes.rows * prototypes.cols / (prototypes.rows + prototypes.cols) / 4;
-  if (even < kFewestAxes || prototypes.rows > kMostPrototypes) return 0;
+  if (even < kFewestAxes || prototypes.rows > prototypes.cols) return 0;
   return std::min(kMostAxes, even / kAxesAtOnce * kAxesAtOnce);
 }
 

@@ -1,5 +1,7 @@
 #include "quantize/totals.hpp"
 
+#include <cmath>
+
 #include "support/check.hpp"
 
 namespace protosom {
@@ -58,15 +60,17 @@ void Totals::clear() {
 }
 
 Matrix Totals::means() const {
-  Matrix result(sums.rows, sums.cols);
+  Matrix result = sums;
+  const Index width = sums.cols;
   for (Index k = 0; k < sums.rows; ++k) {
-    for (Index j = 0; j < sums.cols; ++j) {
-      const double weight = observed_weight(k, j);
-      double& mean = result[k][j];
-      mean = weight > 0 ? sums[k][j] / weight : kNaN;
-      // Rounding may carry a mean out of its range: equal values must have themselves as mean.
-      if (weight > 0 && !lows.empty()) mean = std::clamp(mean, lows[k][j], highs[k][j]);
-    }
+    double* const means = result[k];
+    const double weight = weights[k] > 0 ? weights[k] : kNaN;
+    for (Index j = 0; observed.empty() && j < width; ++j) means[j] /= weight;
+    for (Index j = 0; !observed.empty() && j < width; ++j)
+      means[j] = observed[k][j] > 0 ? means[j] / observed[k][j] : kNaN;
+    // Rounding may carry a mean out of its range: equal values must have themselves as mean.
+    for (Index j = 0; !lows.empty() && j < width; ++j)
+      if (!std::isnan(means[j])) means[j] = std::clamp(means[j], lows[k][j], highs[k][j]);
   }
   return result;
 }

@@ -17,7 +17,7 @@ READER_OPTIONS: dict[str, dict[str, Any]] = {
         "help": "what separates the cells: a character, or 'tab'",
     },
     "decimal": {"metavar": "CHAR", "help": "the decimal mark: '.' or ','"},
-    "encoding": {"help": "if not UTF-8: cp1252, cp1250, gbk..."},
+    "encoding": {"help": "if neither UTF-8 nor Windows-1252: cp1250, gbk..."},
     "header": {"metavar": "ROW", "type": int, "help": "the row of names; 0 for none"},
     "sheet": {"metavar": "NAME", "help": "the sheet of a workbook"},
     "missing": {**_LIST, "metavar": "WORD", "help": "more spellings of a gap"},

@@ -40,7 +40,7 @@ def read_table(
     decimal : {".", ","}, optional
         Found from the numbers.
     encoding : str, optional
-        Of text without a byte-order mark. UTF-8 by default.
+        Of text without a byte-order mark. Found between UTF-8 and Windows-1252.
     header : int, optional
         The row that holds the names, from 1; 0 if there is none.
     sheet : str, optional

@@ -10,11 +10,10 @@ from functools import partial
 from itertools import chain, islice
 from typing import BinaryIO
 
-import webencodings
-
 from protosom import _core
 from protosom._tables.blocks import BlockParser, open_quote
 from protosom._tables.cells import Cells, Options, Row, join
+from protosom._tables.decoding import as_utf8
 from protosom._tables.layout import TOP_ROWS, find_layout, name_columns, plain_layout
 from protosom._tables.plain import Plain, survey
 from protosom._tables.spellings import PADDING, is_number, is_word
@@ -30,7 +29,7 @@ _FEW_LINES = 8
 
 def read_delimited(file: BinaryIO, options: Options) -> Iterator[Cells]:
     """Return the rows under the header, empty ones included."""
-    blocks = _whole_lines(_as_utf8(file, options.encoding or "utf-8"))
+    blocks = _whole_lines(as_utf8(file, options.encoding, BLOCK_BYTES))
     text = next(blocks, b"")
     if b"\0" in text[:4]:
         raise ValueError("the file is not a table, or is UTF-16: if so, set `encoding`")
@@ -80,20 +79,6 @@ def _start(
     top = survey(body, separator, len(header), TOP_ROWS, options.missing)
     plain = Plain.from_top(name_columns(header), top, options)
     return BlockParser(header, separator, spaced, plain, layout.start + 1), body
-
-
-def _as_utf8(file: BinaryIO, encoding: str) -> Iterator[bytes]:
-    """Yield the file's text for pyarrow. A byte-order mark overrides `encoding`."""
-    pieces = iter(partial(file.read, BLOCK_BYTES), b"")
-    try:
-        text, _ = webencodings.iter_decode(pieces, encoding, errors="strict")
-        yield from map(str.encode, text)
-    except UnicodeDecodeError as error:
-        near = error.object[max(error.start - 10, 0) : error.end + 10]
-        raise ValueError(
-            f"the file is not a table, or its text is not {encoding} (near {near!r}): "
-            "if so, set `encoding`, to cp1252 for Excel's plain Western CSV"
-        ) from None
 
 
 def _top_rows(
