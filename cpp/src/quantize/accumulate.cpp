@@ -97,10 +97,14 @@ double squared_error(const Totals& totals, MatrixView prototypes, const Columns&
   std::vector<double> sums(prototypes.cols);  // By column, so that no addition waits for the last.
   for (Index j = 0; j < prototypes.cols; ++j) sums[j] = columns.weights[j] * columns.variances[j];
   for (Index k = 0; k < prototypes.rows; ++k) {
-    for (Index j = 0; j < prototypes.cols; ++j) {
-      const double weight = totals.observed_weight(k, j);
+    const auto add = [&](Index j, double weight) {
       const double offset = prototypes[k][j] - columns.means[j];
       sums[j] += offset * (weight * offset - 2 * (totals.sums[k][j] - weight * columns.means[j]));
+    };
+    if (const double weight = totals.weights[k]; totals.observed.empty()) {
+      for (Index j = 0; j < prototypes.cols; ++j) add(j, weight);
+    } else {
+      for (Index j = 0; j < prototypes.cols; ++j) add(j, totals.observed[k][j]);
     }
   }
   return std::max(0.0, std::accumulate(sums.begin(), sums.end(), 0.0));

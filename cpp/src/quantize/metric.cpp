@@ -40,13 +40,14 @@ Matrix as_compared(MatrixView prototypes, Index width, Metric metric) {
   require(prototypes.cols == width, "the rows have ", width, " columns but the prototypes have ",
           prototypes.cols);
   Matrix compared(prototypes);
+  constexpr double limit = 2 * kLargestValue;  // A mean may be rounded to above all its rows.
+  double* const cells = compared.values.data();
+  const bool all_usable = simd::kernels<simd::BlockKernels>().read_doubles(
+      cells, compared.rows * width, {nullptr, nullptr, width}, limit, cells);
   for (Index k = 0; k < compared.rows; ++k) {
-    for (Index j = 0; j < width; ++j) {
-      // A mean may be rounded to just above the largest of its rows.
-      if (std::abs(compared[k][j]) <= 2 * kLargestValue) continue;
-      refuse("prototype ", k, ", column ", j, " is ", compared[k][j],
-             ": it must be a number of magnitude at most ", kLargestValue);
-    }
+    for (Index j = 0; !all_usable && j < width; ++j)
+      require(std::abs(compared[k][j]) <= limit, "prototype ", k, ", column ", j, " is ",
+              compared[k][j], ": it must be a number of magnitude at most ", kLargestValue);
     if (metric == Metric::cosine) scale_to_unit_length(compared[k], width);
   }
   return compared;

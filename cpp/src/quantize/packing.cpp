@@ -1,7 +1,9 @@
 #include "quantize/packing.hpp"
 
+#include <algorithm>
 #include <cmath>
 
+#include "simd/products.hpp"
 #include "support/arithmetic.hpp"
 
 namespace protosom {
@@ -24,19 +26,27 @@ float put_coarse(const double* point, const simd::PackedPrototypes& table, Index
                  Index tile_items, std::int32_t* tiles) {
   constexpr double magic = 0x1.8p52;  // Adding and subtracting it rounds to the nearest integer.
   const double gain = -simd::kCoarseLength / static_cast<double>(table.radius);
-  const auto half = [gain](double exact, double& error) -> std::uint32_t {
-    const double rounded = exact * gain + magic - magic;
-    error += square(rounded - exact * gain);
-    return static_cast<std::uint16_t>(static_cast<std::int32_t>(rounded));
-  };
-  const Index width = table.width;
-  std::int32_t* out = tiles + tiled_position(k, 0, divide_up(width, 2), tile_items);
-  double even = 0;
-  double odd = 0;
-  for (Index j = 0; j < width; j += 2, out += tile_items)
-    *out = static_cast<std::int32_t>(half(point[j], even) |
-                                     half(j + 1 < width ? point[j + 1] : 0, odd) << 16);
-  return static_cast<float>(std::sqrt(even + odd));
+  const auto dot = simd::kernels<simd::ProductKernels>().dot;
+  std::int32_t* out = tiles + tiled_position(k, 0, divide_up(table.width, 2), tile_items);
+  double error = 0;
+  // In strips, so that the compiler can use vectors.
+  constexpr Index strip = 128;
+  for (Index first = 0; first < table.width; first += strip) {
+    const Index size = std::min(strip, table.width - first);
+    std::int32_t whole[strip + 1];
+    double errors[strip];
+    for (Index j = 0; j < size; ++j) {
+      const double exact = point[first + j] * gain;
+      const double rounded = exact + magic - magic;
+      whole[j] = static_cast<std::int32_t>(rounded);
+      errors[j] = rounded - exact;
+    }
+    whole[size] = 0;
+    error += dot(errors, errors, size);
+    for (Index j = 0; j < size; j += 2, out += tile_items)
+      *out = (whole[j] & 0xffff) + whole[j + 1] * 0x10000;
+  }
+  return static_cast<float>(std::sqrt(error));
 }
 
 }  // namespace protosom
