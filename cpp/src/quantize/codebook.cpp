@@ -24,7 +24,7 @@ constexpr Index kNarrowestCoarse = 6;
 constexpr Index kFewestCoarse = 32;
 constexpr Index kFewestInDistricts = 192;
 constexpr Index kMostInDistricts = 65'536;  // Slots take the low bits of a score.
-constexpr Index kFewestRowsForDistricts = 8192;
+constexpr Index kFewestRowsForBounds = 8192;
 constexpr double kMostMissed = 0.02;  // By a subspace: beyond it, its shortlists are long.
 constexpr double kStrayRatio = 16;
 
@@ -89,7 +89,7 @@ Codebook::Codebook(MatrixView prototypes, Metric metric, const Rows& rows, const
   const Index count = prototypes.rows;
   pack(metric != Metric::manhattan && rows.width >= kNarrowestCoarse && count >= kFewestCoarse,
        context);
-  if (!layout.best_alone || !has_coarse() || rows.count < kFewestRowsForDistricts) return;
+  if (!layout.best_alone || !has_coarse() || rows.count < kFewestRowsForBounds) return;
   if (Subspace::most_axes(prototypes_) > 0) {
     subspace_.emplace(prototypes_, packed_, context);
     if (subspace_->missed_share() > kMostMissed) subspace_.reset();

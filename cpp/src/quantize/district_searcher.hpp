@@ -22,7 +22,6 @@ class DistrictSearcher {
 
  private:
   const Codebook& codebook_;
-  const simd::DistrictKernels& kernels_;
   Index row_stride_;
   Rest rest_;
   double credit_ = 0;  ///< Time saved lately, in blocks.

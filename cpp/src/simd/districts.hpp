@@ -10,8 +10,9 @@
 
 namespace protosom::simd {
 
-inline constexpr Index kDistrictUnits = 32;
-inline constexpr Index kDistrictAxes = kTileUnits - 1;  ///< With the centre, one tile.
+inline constexpr Index kDistrictPlaces = 16;
+inline constexpr Index kDistrictUnits = 2 * kDistrictPlaces;  ///< Two at each place.
+inline constexpr Index kDistrictAxes = kTileUnits - 1;        ///< With the centre, one tile.
 
 struct DistrictBox {
   float lows[kDistrictAxes];  ///< Of (centre - prototype) . axis.
@@ -50,7 +51,6 @@ struct DistrictScratch {
 };
 
 struct DistrictKernels {
-  Index places;  ///< Slots that are a multiple of this apart share a place.
   /// Takes rows that SearchKernels::round has prepared. Returns the number of visits.
   Index (*filter)(const Block&, const PackedPrototypes&, const PackedDistricts&, const RoundedRows&,
                   const SearchScratch&, const DistrictScratch&);

@@ -24,16 +24,6 @@ Floats gap_to(const DistrictBox& box, const Ints (&scores)[kTileUnits], const Di
 constexpr int kDistrictVectors = kDistrictUnits / kStep;
 constexpr int kRowsAtOnce = 8 / kDistrictVectors;
 
-// The two least of `count` vectors of scores, lane by lane.
-template <int count>
-[[gnu::always_inline]] inline Podium<std::int32_t> podium_of(const Ints* scores) {
-  if constexpr (count == 2) {
-    return {min(scores[0], scores[1]), max(scores[0], scores[1])};
-  } else {
-    return joined(podium_of<count / 2>(scores), podium_of<count / 2>(scores + count / 2));
-  }
-}
-
 // One district, and what it takes to score rows there.
 struct District {
   const std::int32_t* tile;
@@ -66,12 +56,17 @@ struct District {
     } while (++pair < depth);
 #pragma GCC unroll 4
     for (int r = 0; r < n_rows; ++r) {
-      const Index at = rows[r] * kStep;
-      for (int v = 0; v < kDistrictVectors; ++v) sums[r][v] = (sums[r][v] & score_bits) | slots[v];
-      Podium<std::int32_t> least = podium_of<kDistrictVectors>(sums[r]);
-      if constexpr (!first) least = joined(least, {load(best + at), load(second + at)});
-      store(best + at, least.best);
-      store(second + at, least.next);
+#pragma GCC unroll 4
+      for (int v = 0; v < kDistrictVectors / 2; ++v) {
+        const int w = v + kDistrictVectors / 2;
+        const Index at = rows[r] * kDistrictPlaces + v * kStep;
+        const Ints a = (sums[r][v] & score_bits) | slots[v];
+        const Ints b = (sums[r][w] & score_bits) | slots[w];
+        Podium<std::int32_t> least{min(a, b), max(a, b)};
+        if constexpr (!first) least = joined(least, {load(best + at), load(second + at)});
+        store(best + at, least.best);
+        store(second + at, least.next);
+      }
     }
   }
 };
@@ -182,10 +177,16 @@ class Visitor {
 
   // The two least scores of each of the rows from i.
   [[nodiscard, gnu::always_inline]] Podium<std::int32_t> least_of_rows(Index i) const {
+    const auto at = [&](Index cell) -> Podium<std::int32_t> {
+      return {load(scratch_.best + cell), load(scratch_.second + cell)};
+    };
     Podium<std::int32_t> rows[kStep];
 #pragma GCC unroll 16
-    for (int r = 0; r < kStep; ++r)
-      rows[r] = {load(scratch_.best + (i + r) * kStep), load(scratch_.second + (i + r) * kStep)};
+    for (int r = 0; r < kStep; ++r) {
+      rows[r] = at((i + r) * kDistrictPlaces);
+      for (int place = kStep; place < kDistrictPlaces; place += kStep)
+        rows[r] = joined(rows[r], at((i + r) * kDistrictPlaces + place));
+    }
     return fold_each(rows, [](const auto& a, const auto& b, auto zip) {
       return joined<std::int32_t>({zip.low(a.best, b.best), zip.low(a.next, b.next)},
                                   {zip.high(a.best, b.best), zip.high(a.next, b.next)});
@@ -244,7 +245,7 @@ Index filter(const Block& block, const PackedPrototypes& table, const PackedDist
 
 template <>
 const DistrictKernels& compiled_table<DistrictKernels, kIsa>() {
-  static constexpr DistrictKernels table{kStep, filter};
+  static constexpr DistrictKernels table{filter};
   return table;
 }
 
