@@ -1,9 +1,12 @@
+import io
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from protosom import read_table
 from protosom._tables import delimited
+from protosom._tables.decoding import as_utf8
 
 WESTERN = "abéèàüßñøÅÎœ€µ°±×–\u2019“”©§"
 
@@ -62,3 +65,15 @@ def test_refusals_name_the_option(read):
         read(["Île"], "cp1252", encoding="utf-8")
     with pytest.raises(ValueError, match=r"`encoding` must be .* got 'klingon'"):
         read(["Île"], "utf-8", encoding="klingon")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("block", range(50, 58))
+def test_unicode_is_read_quietly_wherever_it_is_cut(read, monkeypatch, encoding, block):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", block)
+    words = ["é😀東京"] * 30
+    assert read(words, encoding) == words
+
+
+def test_a_file_without_line_feeds_is_not_read_at_once():
+    assert len(next(as_utf8(io.BytesIO(b"1,2\r" * 100), None, 40))) <= 40
