@@ -1,3 +1,6 @@
+import io
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -107,3 +110,20 @@ def test_a_table_of_many_blocks_is_read_exactly(read, rng):
     frame = pd.DataFrame(rng.normal(size=(60_000, 10)).round(4)).add_prefix("x")
     frame = frame.mask(frame > 2).assign(n=np.arange(60_000), site="north")
     assert_frame_equal(read(frame.to_csv(index=False)), frame, check_exact=True)
+
+
+@pytest.mark.parametrize("n_numbers", [300, 3000])
+def test_text_that_starts_like_numbers_keeps_its_spelling(read, monkeypatch, n_numbers):
+    monkeypatch.setattr(delimited, "BLOCK_BYTES", 1000)
+    codes = ["250.10", "250.1", "401.00"] * (n_numbers // 3) + ["V10"] * 4000
+    content = "diagnosis,x\n" + "".join(f"{code},0.5\n" for code in codes)
+    assert read(content)["diagnosis"].tolist() == codes
+
+    def piped(**options):
+        stdin = io.TextIOWrapper(io.BufferedReader(io.BytesIO(content.encode())))
+        monkeypatch.setattr(sys, "stdin", stdin)
+        return read_table("-", **options)["diagnosis"].tolist()
+
+    with pytest.raises(ValueError, match=r"'diagnosis' starts with .* `categorical`"):
+        piped()
+    assert piped(categorical=["diagnosis"]) == codes

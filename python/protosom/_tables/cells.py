@@ -77,6 +77,8 @@ class Cells:
     """The decimal mark of each column that is known to have one."""
     typed: bool = False
     """Whether the file gives each column a type, so that text means text."""
+    respelled: frozenset[str] = frozenset()
+    """The columns of text in which some cells went through floats: 2.50 is now 2.5."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -114,7 +116,9 @@ def join(chunks: Sequence[Cells]) -> Cells:
     if any(table.schema != first.table.schema for table in tables):
         kinds = zip(*(table.schema.types for table in tables), strict=True)
         mixed = [j for j, kind in enumerate(kinds) if len(set(kind)) > 1]
-        tables = [_spell(chunk, mixed) for chunk in chunks]
+        chunks = [_spell(chunk, mixed) for chunk in chunks]
+        tables = [chunk.table for chunk in chunks]
+    first = replace(first, respelled=frozenset().union(*(c.respelled for c in chunks)))
     table, parts = pa.concat_tables(tables), [chunk.rows for chunk in chunks]
     if all(isinstance(part, range) for part in parts) and len(first):
         rows = range(first.rows[0], first.rows[0] + len(table))
@@ -126,14 +130,16 @@ def _as_array(rows: range | Indices) -> Indices:
     return np.arange(rows.start, rows.stop) if isinstance(rows, range) else rows
 
 
-def _spell(cells: Cells, positions: Sequence[int]) -> Any:
+def _spell(cells: Cells, positions: Sequence[int]) -> Cells:
     """Turn the numbers of some columns back into text."""
     columns = cells.table.columns
+    reals = {j for j in positions if pa.types.is_floating(columns[j].type)}
     for j in positions:
-        if pa.types.is_floating(columns[j].type) and "," in cells.marks.values():
-            columns[j] = pc.replace_substring(as_text(columns[j]), ".", ",")
         columns[j] = as_text(columns[j])
-    return pa.table(columns, names=cells.names)
+        if j in reals and "," in cells.marks.values():
+            columns[j] = pc.replace_substring(columns[j], ".", ",")
+    respelled = cells.respelled | {cells.names[j] for j in reals}
+    return replace(cells, table=pa.table(columns, cells.names), respelled=respelled)
 
 
 def empty_rows(table: Any, start: int = 0) -> Mask | None:

@@ -8,6 +8,7 @@ import tokenize
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
@@ -17,6 +18,7 @@ import pyarrow as pa
 from protosom._tables.cells import Cells, Column, Options, join
 from protosom._tables.delimited import read_delimited
 from protosom._tables.layout import data_rows, name_columns
+from protosom._tables.values import Converter
 from protosom._tables.workbook import read_workbook
 
 Source: TypeAlias = str | os.PathLike[str]
@@ -29,7 +31,22 @@ _NUMPY = b"\x93NUMPY"
 
 
 def read_cells(path: Source, options: Options) -> Cells:
-    return join(list(read_chunks(path, options)))
+    """Return the whole table, read twice if what began as numbers proves to be text."""
+    cells = join(list(read_chunks(path, options)))
+    converter = Converter(options)
+    spoiled = [name for name in cells.respelled if not converter.read(cells, name)]
+    if not spoiled:
+        return cells
+    if not _is_on_disk(path):
+        raise ValueError(
+            f"column {min(spoiled)!r} starts with numbers but holds text, and a pipe "
+            "cannot be read again: list the column in `categorical`"
+        )
+    return read_cells(path, replace(options, keep_text=True))
+
+
+def _is_on_disk(path: Source) -> bool:
+    return path != "-" and Path(path).is_file()
 
 
 def read_chunks(path: Source, options: Options) -> Iterator[Cells]:
@@ -64,7 +81,7 @@ def _read(path: Source, options: Options) -> Iterator[Cells]:
             yield from data_rows(read_workbook(io.BytesIO(file.read()), options))
         else:
             read = _read_parquet if start.startswith(_PARQUET) else _read_array
-            on_disk = path != "-" and not zipped and Path(path).is_file()
+            on_disk = not zipped and _is_on_disk(path)
             yield from read(Path(path) if on_disk else io.BytesIO(file.read()))
 
 

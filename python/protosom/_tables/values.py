@@ -75,7 +75,7 @@ class Converter:
         apply = map if len(cells) < _LONG else map_ahead
         texts = [name for name in left if not _is_quantity(kinds[name])]
         readings = dict(
-            zip(texts, apply(partial(self._read, cells), texts), strict=True)
+            zip(texts, apply(partial(self.read, cells), texts), strict=True)
         )
         for name, by_mark in readings.items():
             if len(by_mark) == 1 and name not in cells.marks:
@@ -83,7 +83,7 @@ class Converter:
         blocks += apply(lambda n: self._column(cells, n, readings.pop(n, {})), left)
         return as_frame(blocks, names, len(cells))
 
-    def _read(self, cells: Cells, name: str) -> dict[str, Reading]:
+    def read(self, cells: Cells, name: str) -> dict[str, Reading]:
         """Return the column's readings as numbers; none if it holds other things."""
         text, required = cells.table[name], name in self.numeric
         if cells.typed:
