@@ -127,3 +127,12 @@ def test_text_that_starts_like_numbers_keeps_its_spelling(read, monkeypatch, n_n
     with pytest.raises(ValueError, match=r"'diagnosis' starts with .* `categorical`"):
         piped()
     assert piped(categorical=["diagnosis"]) == codes
+
+
+@pytest.mark.parametrize("n_short", [0, 300])
+@pytest.mark.parametrize("signs", [[-1], [-1, 1]])
+def test_signed_hashes_keep_their_digits(read, n_short, signs):
+    hashes = [sign * (2**60 + n) for n in range(300) for sign in signs]
+    ids = list(map(str, [*range(n_short), *hashes]))
+    table = read("id,x\n" + "".join(f"{cell},0.5\n" for cell in [*ids, ""]))
+    assert table["id"].tolist()[:-1] == ids

@@ -18,7 +18,7 @@ texts = st.lists(st.sampled_from(PIECES), max_size=5).map("".join)
 def naive_spelling(cell):
     if cell in ("", "NA"):
         return 0
-    if not re.fullmatch(NUMBER, cell) or re.fullmatch(r"0\d+|\d{16,}", cell):
+    if not re.fullmatch(NUMBER, cell) or re.fullmatch(r"0\d+|-?\d{16,}", cell):
         return OTHER
     if re.fullmatch(r"-?\d+", cell):
         return tables.WHOLE
@@ -55,6 +55,6 @@ def test_text_must_end_a_line():
 @settings(max_examples=500)
 @given(st.lists(texts).map("".join))
 def test_searches_agree_with_their_patterns(text):
-    code = re.search(r'(^|[;\n "])(0[\dx]|\d{16})', text)
+    code = re.search(r'(^|[;\n "])(0[\dx]|\d{16})|-\d{16}', text)
     assert tables.may_hold_codes(text.encode(), ";") == bool(code)
     assert tables.pads_cells(text.encode(), ";") == bool(re.search("(^|[;\n]) ", text))

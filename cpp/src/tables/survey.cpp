@@ -82,7 +82,7 @@ class Cursor {
                                : kOther;
     }
     if (spelling != 0) return spelling;
-    const bool is_code = !negative && whole > 1 && (zero_first || whole > kMostDigits);
+    const bool is_code = whole > kMostDigits || (!negative && whole > 1 && zero_first);
     return is_code ? kOther : kWhole;
   }
 
@@ -151,7 +151,8 @@ bool may_hold_codes(std::string_view text, char separator) {
     // Line ends, tabs, spaces and quotes all sort before '#'.
     const Flag starts = flag(static_cast<Flag>(*before) < '#') | flag(*before == separator);
     const Flag goes_on = flag(digit(2) < 10) | flag(before[2] == 'x') | flag(before[2] == 'X');
-    return starts & (flag(most < 10) | (flag(digit(1) == 0) & goes_on));
+    const Flag is_long = (starts | flag(*before == '-')) & flag(most < 10);
+    return is_long | (starts & flag(digit(1) == 0) & goes_on);
   };
   return anywhere<kMostDigits + 1>(text, starts_code);
 }

@@ -130,16 +130,17 @@ def may_hold_numbers(text: Column, missing: Collection[str]) -> bool:
     cells = [cell for cell in trimmed if cell.lower() not in GAPS_IN_NUMBERS]
     if cells and not any(map(is_number, cells)):
         return False
-    few_digits = 2 * sum(map(str.isdigit, cells)) < len(cells)
+    few_digits = 2 * sum(cell.lstrip("-").isdigit() for cell in cells) < len(cells)
     return few_digits or not _holds_codes(text, missing)
 
 
 def _holds_codes(text: Column, missing: Collection[str]) -> bool:
     """Tell whether any cell is a code. A stray word must not cost codes their zeros."""
     levels = _without_gaps(text.unique(), missing).drop_null()
-    if not pc.any(pc.match_substring_regex(levels, CODE)).as_py():
+    codes = as_mask(pc.match_substring_regex(levels, CODE))
+    if not codes.any():
         return False
-    return bool(as_mask(pc.utf8_is_digit(levels)).mean() >= 0.9)
+    return bool(np.mean(codes | as_mask(pc.utf8_is_digit(levels))) >= 0.9)
 
 
 def holds_numbers(text: Column, reading: Reading) -> bool:

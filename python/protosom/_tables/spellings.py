@@ -43,7 +43,7 @@ UNIT = (
 """A currency or a unit, beside a number."""
 EITHER_WAY = r"^(?:[^.]*|[-+]?[1-9]\d{0,2}[.]\d{3})$"
 """A cell that does not show whether a point is the decimal mark: 12, or 1.234."""
-CODE = r"^(?:0\d{2,}|\d{16,})$"
+CODE = r"^(?:0\d{2,}|-?\d{16,})$"
 """Digits that a number would not keep: leading zeros, or more than a float holds."""
 
 _MONTH = r"[A-Za-zÀ-ÿ]{3,9}\.?"
