@@ -112,10 +112,10 @@ def test_a_table_of_many_blocks_is_read_exactly(read, rng):
     assert_frame_equal(read(frame.to_csv(index=False)), frame, check_exact=True)
 
 
-@pytest.mark.parametrize("n_numbers", [300, 3000])
+@pytest.mark.parametrize("n_numbers", [900, 9000])
 def test_text_that_starts_like_numbers_keeps_its_spelling(read, monkeypatch, n_numbers):
     monkeypatch.setattr(delimited, "BLOCK_BYTES", 1000)
-    codes = ["250.10", "250.1", "401.00"] * (n_numbers // 3) + ["V10"] * 4000
+    codes = ["250.10", "250.1", "401.00"] * (n_numbers // 3) + ["V10"] * 10_000
     content = "diagnosis,x\n" + "".join(f"{code},0.5\n" for code in codes)
     assert read(content)["diagnosis"].tolist() == codes
 

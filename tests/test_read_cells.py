@@ -101,7 +101,7 @@ def test_one_stray_leaves_codes_as_text(read, stray, row):
 
 
 @pytest.mark.parametrize(
-    ("last", "meant"), [("b", "b"), (" b", "b"), ("e\u0301", "é"), ("NA ", None)]
+    ("last", "meant"), [("b", "b"), (" b", "b"), ("e\u0301", "é"), ("NA ", np.nan)]
 )
 def test_a_long_column_of_distinct_text_is_tidied(read, last, meant):
     names = [f"p{i}" for i in range(21_000)]

@@ -93,6 +93,7 @@ def test_parquet_keeps_its_types(read):
             "day": pd.to_datetime(["2024-01-31", None]),
             "moment": pd.to_datetime(["2024-01-31", None], utc=True),
             "count": [2**60 + 1, 2],
+            "key": pd.array([2**60 + 1, None]),
             "mass": [1.0, 2.0],
             "small": np.float32([1, np.nan]),
         }
@@ -136,3 +137,17 @@ def test_real_tables_are_read_as_pandas_reads_them(reference):
     for name in "gironde", "soybean", "house_votes_84", "china_temp_monthly_mean":
         table = read_table(reference.folder / f"{name}.csv")
         assert_frame_equal(table, reference.table(name), check_dtype=False)
+
+
+def test_a_missing_number_leaves_other_integers_alone(read):
+    frame = pd.DataFrame({"key": [2**60 + 1, 2], "age": [31, -999]})
+    table = read(frame.to_parquet(), missing=["-999"])
+    assert_frame_equal(table, frame.assign(age=[31, np.nan]), check_exact=True)
+
+
+def test_a_wide_questionnaire_with_gaps_is_not_fragmented(read, rng):
+    frame = pd.DataFrame(rng.integers(5, size=(50, 150))).add_prefix("q")
+    frame = frame.mask(frame == 0)
+    table = read(frame.to_csv(index=False, float_format="%d"))
+    assert_frame_equal(table, frame)
+    table["new"] = 1  # pandas warns of a frame in over 100 blocks.

@@ -16,11 +16,16 @@ Block: TypeAlias = tuple[Sequence[str], Any]
 
 _MANY_CELLS = 500_000  # From which copying takes longer than starting threads.
 TEXT: Any = pd.Index([""]).dtype  # Which depends on the version of pandas.
+_NULLABLE = {
+    pa.bool_(): pd.BooleanDtype(),
+    pa.int64(): pd.Int64Dtype(),
+    pa.uint64(): pd.UInt64Dtype(),
+}
 
 
-def as_matrix(table: Any) -> Any:
-    """Return columns of one type as the rows of a new array, with NaN for a gap."""
-    matrix = np.empty(table.shape[::-1], table.field(0).type.to_pandas_dtype())
+def as_matrix(table: Any, dtype: type) -> Any:
+    """Return columns of numbers as the rows of a new array, with NaN for a gap."""
+    matrix = np.empty(table.shape[::-1], dtype)
 
     def fill(part: tuple[Any, int]) -> None:
         batch, end = part
@@ -34,12 +39,12 @@ def as_matrix(table: Any) -> Any:
 
 
 def as_block(name: str, column: Column) -> Block:
-    """Return a column that holds something other than numbers."""
+    """Return a column that no matrix of numbers can hold."""
     if pa.types.is_string(column.type):
+        if isinstance(TEXT, np.dtype):  # Before pandas 3.
+            return [name], np.where(column.is_null(), np.nan, column)[None]
         return [name], pd.array(column, TEXT, copy=False)
-    series = column.to_pandas()
-    if pa.types.is_boolean(column.type) and column.null_count:
-        series = series.astype("boolean")
+    series = column.to_pandas(types_mapper=_NULLABLE.get if column.null_count else None)
     is_plain = isinstance(series.dtype, np.dtype)
     return [name], series.to_numpy(copy=True)[None] if is_plain else series.array
 
@@ -47,7 +52,7 @@ def as_block(name: str, column: Column) -> Block:
 def as_frame(
     blocks: Sequence[Block], names: Sequence[str], n_rows: int
 ) -> pd.DataFrame:
-    """Return the blocks' columns in the order of `names`, without copying them."""
+    """Return the blocks' columns in the order of `names`. pandas 3 copies none."""
     index = pd.RangeIndex(n_rows)
     if not hasattr(pd.api, "internals"):  # Before pandas 3.
         columns = {
@@ -55,7 +60,7 @@ def as_frame(
             for part, values in blocks
             for j, name in enumerate(part)
         }
-        return pd.DataFrame({name: columns[name] for name in names}, index, copy=False)
+        return pd.DataFrame({name: columns[name] for name in names}, index)
     place = {name: j for j, name in enumerate(names)}
     placed = [(values, np.array([place[n] for n in part])) for part, values in blocks]
     labels = pd.Index(list(names), dtype=TEXT)

@@ -62,15 +62,20 @@ class Converter:
         """Return the columns `names`."""
         kinds = dict(zip(cells.names, cells.table.schema.types, strict=True))
         free = [name for name in names if name not in self.levels]
-        reals = [name for name in free if kinds[name].id == _REAL]
-        wholes = [name for name in free if kinds[name].id == _WHOLE]
-        wholes = [name for name in wholes if not cells.table[name].null_count]
+        groups: dict[Any, list[str]] = {}
+        for name in free:
+            if kinds[name].id == _REAL:
+                groups.setdefault(np.float64, []).append(name)
+            elif kinds[name].id == _WHOLE and not _needs_mask(cells, name):
+                dtype = np.float64 if cells.table[name].null_count else np.int64
+                groups.setdefault(dtype, []).append(name)
         blocks = []
-        for part in filter(None, [reals, wholes]):
+        for dtype, part in groups.items():
             table = cells.table if part == cells.names else cells.table.select(part)
-            blocks += self._as_numbers(part, as_matrix(table), keep_type=cells.typed)
+            matrix = as_matrix(table, dtype)
+            blocks += self._as_numbers(part, matrix, keep_type=cells.typed)
 
-        taken = {*reals, *wholes}
+        taken = {name for part in groups.values() for name in part}
         left = [name for name in names if name not in taken]
         apply = map if len(cells) < _LONG else map_ahead
         texts = [name for name in left if not _is_quantity(kinds[name])]
@@ -106,7 +111,8 @@ class Converter:
             reading = self._choose(cells, name, by_mark)
             _refuse_strays(cells, name, reading, name in self.numeric)
             return self._as_numbers([name], _as_row(reading.values))[0]
-        if _is_quantity(column.type) and name not in self.levels:
+        is_number = _is_quantity(column.type) and name not in self.levels
+        if is_number and not _needs_mask(cells, name):
             return self._as_numbers([name], _as_row(column), keep_type=cells.typed)[0]
         if not cells.typed:
             return as_block(name, self._as_categories(column, self.levels.get(name)))
@@ -141,19 +147,19 @@ class Converter:
     ) -> list[Block]:
         """Return each row as floats, or as integers if its every value is whole."""
         if self.missing_numbers:
-            matrix = np.where(np.isin(matrix, self.missing_numbers), np.nan, matrix)
+            gaps = np.isin(matrix, self.missing_numbers)
+            if matrix.dtype.kind != "f":
+                hit: Any = gaps.any(axis=1).tolist()
+                floats = np.where(gaps[hit], np.nan, matrix[hit])
+                return _part(names, matrix, hit, floats)
+            matrix[gaps] = np.nan
         if keep_type or matrix.dtype.kind != "f":
             return [(names, matrix)]
         firsts = enumerate(matrix[:, 0].tolist())
         whole = [first.is_integer() and _is_whole(matrix[j]) for j, first in firsts]
         if not any(whole):
             return [(names, matrix)]
-        parts = (whole, np.int64), ([not flag for flag in whole], np.float64)
-        return [
-            (list(compress(names, kept)), matrix[kept].astype(kind, copy=False))
-            for kept, kind in parts
-            if any(kept)
-        ]
+        return _part(names, matrix, whole, matrix[whole].astype(np.int64))
 
     def _as_categories(self, text: Column, known: Sequence[str] | None) -> Column:
         """Return tidy text; or, if nothing is `known` of it, perhaps truth values."""
@@ -174,6 +180,23 @@ class Converter:
         if labels == written:
             return text
         return pa.array(labels, kind).take(pc.index_in(text, levels))
+
+
+def _part(
+    names: Sequence[str], matrix: Any, moved: list[bool], converted: Any
+) -> list[Block]:
+    """Return the rows that stay, and those that are `moved` and now `converted`."""
+    kept = [not flag for flag in moved]
+    parts = (kept, matrix[kept]), (moved, converted)
+    return [(list(compress(names, flags)), rows) for flags, rows in parts if len(rows)]
+
+
+def _needs_mask(cells: Cells, name: str) -> bool:
+    """Tell stored integers with gaps that floats, the usual way out, would round."""
+    if not (cells.typed and (column := cells.table[name]).null_count):
+        return False
+    ends = pc.min_max(column).as_py() if pa.types.is_integer(column.type) else {}
+    return any(abs(end or 0) > 2**53 for end in ends.values())
 
 
 def _as_row(numbers: Column) -> Any:
