@@ -321,6 +321,20 @@ def test_a_dendrogram_matches_scipys(rng):
     assert_array_equal(colors_of(cells(ax).get_colors()[tips]), expected)
 
 
+def test_a_dendrogram_leaves_out_rows_of_weight_zero():
+    model = ps.AgglomerativeClustering(2)
+    model.fit([[5], [0], [1], [9]], sample_weight=[0, 1, 1, 1])
+    ax = draw(plot.dendrogram, model)
+    elbows = np.array(cells(ax).get_segments())
+    tips = elbows[:, 0, 0] == 0
+    names = [tick.get_text() for tick in ax.get_yticklabels()]
+    shown = np.take(names, elbows[tips, 0, 1].astype(int))
+    colors = colors_of(cells(ax).get_colors()[tips])
+    first, second = plot.class_colors(2)
+    expected = {"leaf 0": first, "leaf 1": first, "leaf 2": second}
+    assert dict(zip(shown, colors, strict=True)) == expected
+
+
 def test_a_deep_dendrogram_is_cut_short():
     model = ps.AgglomerativeClustering(2, linkage="single")
     ax = draw(plot.dendrogram, model.fit(np.arange(1500.0)[:, None] ** 2))

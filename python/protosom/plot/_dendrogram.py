@@ -121,6 +121,9 @@ def _read(model: Any) -> tuple[Doubles, Any, Any, str]:
         return merges, model.unit_labels_[units], np.char.mod("unit %d", units), "units"
     if hasattr(model, "tree_"):
         return merges, leaves, np.char.mod("Class %d", leaves), "classes"
+    if len(model.labels_) > len(leaves):  # Rows of weight 0 are no leaves.
+        names = np.char.mod("leaf %d", leaves)
+        return merges, cut(merges, model.n_clusters_), names, "leaves"
     return merges, model.labels_, leaves, "rows"
 
 
