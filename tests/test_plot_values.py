@@ -376,7 +376,7 @@ def test_a_large_map_takes_few_artists(rng, side):
         (plot.zoom_stars, [[]], {}, "classes is empty"),
         (plot.intervals, [["cake"]], {}, "variables names 'cake'"),
         (plot.component_planes, [[]], {}, "variables is empty"),
-        (plot.external, [[1, 2]], {}, r"external needs .* shape \(2,\)"),
+        (plot.external, [[1, 2]], {}, r"external must .* shape \(2,\)"),
         (plot.external_map, [[None] * 4368], {}, "external has no value"),
         (plot.profiles, [], {"show": "pies"}, "show must be one of"),
         (plot.profiles, [], {"sample_weight": 1}, "X is not"),

@@ -12,6 +12,12 @@ from protosom._types import Doubles, Labels
 
 # Past this, a Pearson residual is marked as notable.
 NOTABLE = 2
+_MOST_CODES = 12
+
+
+def is_measure(column: "pd.Series") -> bool:
+    """Tell a quantity from categories, which numbers with few values also name."""
+    return column.dtype.kind in "iuf" and column.nunique() > _MOST_CODES
 
 
 @dataclass(frozen=True, eq=False, repr=False)

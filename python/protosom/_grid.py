@@ -62,7 +62,5 @@ class Grid:
 def check_sides(shape: Any) -> tuple[int, int]:
     if np.asarray(shape).shape != (2,):
         raise ValueError(f"shape must be (rows, cols), got {shape!r}")
-    rows, cols = shape
-    return check_integer("a side of shape", rows), check_integer(
-        "a side of shape", cols
-    )
+    rows, cols = [check_integer("a side of shape", side) for side in shape]
+    return rows, cols

@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from protosom._crosstab import is_measure
 from protosom._micro_classes import MicroClasses
 from protosom._superclasses import SuperClasses
 from protosom._superclasses.summary import format_number
-
-_MOST_CODES = 12  # Numbers with no more values than this name categories.
 
 
 def check_external(column: "pd.Series[Any]") -> "pd.Series[Any]":
@@ -24,7 +23,7 @@ def check_external(column: "pd.Series[Any]") -> "pd.Series[Any]":
 
 def compare(model: SuperClasses, column: "pd.Series[Any]") -> str:
     """Return a table of the classes by category, or a quantity's mean in each."""
-    if column.dtype.kind not in "iuf" or column.nunique() <= _MOST_CODES:
+    if not is_measure(column):
         return str(model.crosstab(column))
     found = MicroClasses.from_labels(
         column.to_frame(), model.labels_, model.sample_weight_, covariances=False

@@ -14,7 +14,6 @@ from protosom._types import Table
 from protosom.plot import _canvas as canvas
 from protosom.plot import _cells as cells
 from protosom.plot._canvas import Target
-from protosom.plot._colors import FAINT
 
 TORN, JOINED, TWISTED = "#005a8c", "#b03a00", "#e69f00"
 
@@ -27,7 +26,7 @@ def anomalies(
     found = quality.anomalies(model, X, sample_weight)
     cell = cells.cell_size(grid)
     ax = canvas.single(ax, *cells.map_size(grid, cell, 54 + 26 * len(found), 380))
-    cells.draw_cells(ax, grid, facecolors="white", edgecolors=FAINT, linewidths=0.6)
+    cells.draw_blank_cells(ax, grid)
     handles = [_draw(ax, grid, anomaly, min(cell / 14, 2.5)) for anomaly in found]
     canvas.heading(ax, "Anomalies of the map", "" if found else "None was found.")
     canvas.key(ax, handles, [str(anomaly) for anomaly in found])

@@ -26,6 +26,7 @@ MOST_PANELS = 100
 MOST_KEYS = 40
 NARROWEST, LONGEST_SIDE = 280, 60 * 72
 PAGE_WIDTH = 860
+UNDER_SCALE = 34  # The drop of a key that clears the ticks and the name of the x axis.
 
 
 def panels(
@@ -82,6 +83,11 @@ def room(ax: Axes) -> float:
     if spec is not None:
         share = len(spec.colspan) / spec.get_gridspec().ncols
     return float(share * ax.figure.bbox.width * 72 / ax.figure.dpi) - 24
+
+
+def framed_room(ax: Axes) -> float:
+    """Return the `room` that is left beside the ticks and the name of the y axis."""
+    return room(ax) - 40
 
 
 def heading(

@@ -57,6 +57,10 @@ def draw_cells(ax: Axes, grid: Grid, **style: Any) -> PolyCollection:
     return cells
 
 
+def draw_blank_cells(ax: Axes, grid: Grid) -> None:
+    draw_cells(ax, grid, facecolors="white", edgecolors=FAINT, linewidths=0.6)
+
+
 def shade(
     ax: Axes,
     model: Map,

@@ -29,10 +29,8 @@ def correlation_circle(
     ax: Target = None,
 ) -> Axes:
     """Draw each variable's correlations with the first two principal components."""
-    plane, columns = (
-        PrincipalPlane(model, X, sample_weight),
-        columns_of(model, variables),
-    )
+    plane = PrincipalPlane(model, X, sample_weight)
+    columns = columns_of(model, variables)
     spreads = np.sqrt(plane.column_variances)[:, None]
     tips = plane.axes.T * np.sqrt(plane.variances) / np.where(spreads, spreads, np.inf)
     tips = tips[[column.index for column in columns]]
@@ -54,7 +52,7 @@ def correlation_circle(
     ax.set(xlim=(-across, across), ylim=(-up, up), aspect=1)
     _draw_circle(ax)
     _draw_arrows(ax, tips, anchors, names, 1 / radius)
-    canvas.heading(ax, "Correlation circle", note, canvas.room(ax) - 40)
+    canvas.heading(ax, "Correlation circle", note, canvas.framed_room(ax))
     return ax
 
 

@@ -1,6 +1,7 @@
 """Inertia by number of classes, and error by epoch."""
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -35,23 +36,17 @@ def inertia_curve(
     canvas.frame(ax, "Number of classes", f"Share of the {whose} inertia")
     line = draw_curve(ax, curve)
     gains = ax.bar(np.arange(2, len(curve) + 1), np.diff(curve), 0.6, color=FAINT)
-    shown = [
-        (line, "Explained"),
-        *((bar, "Gained by the last class") for bar in gains[:1]),
-    ]
+    shown: dict[str, Artist] = {"Explained": line}
+    if gains:
+        shown["Gained by the last class"] = gains[0]
     if count <= len(curve):
         (ring,) = ax.plot(count, curve[count - 1], "o", ms=11, mfc="none", mec=INK)
-        shown.append((ring, f"This model: {count} ({curve[count - 1]:.0%})"))
+        shown[f"This model: {count} ({curve[count - 1]:.0%})"] = ring
     ax.set_ylim(0, 1.04)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     canvas.heading(ax, "Inertia explained by the classes")
-    canvas.key(
-        ax,
-        [artist for artist, _ in shown],
-        [name for _, name in shown],
-        34,
-        canvas.room(ax) - 40,
-    )
+    width = canvas.framed_room(ax)
+    canvas.key(ax, list(shown.values()), list(shown), canvas.UNDER_SCALE, width)
     return ax
 
 

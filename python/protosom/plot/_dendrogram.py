@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from protosom._arguments import check_integer
+from protosom._inputs import as_column
 from protosom._linkage import cut
 from protosom._presentation.words import class_names
 from protosom._superclasses import SuperClasses
@@ -17,7 +18,6 @@ from protosom._types import Doubles, Indices, Labels
 from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Target
 from protosom.plot._colors import palette
-from protosom.plot._inputs import read_column
 from protosom.plot._text import SMALL, widest, wrap
 from protosom.plot._tree import arrange
 
@@ -43,7 +43,7 @@ def dendrogram(
     if n_clusters is not None:
         classes = cut(merges, check_integer("n_clusters", n_clusters, 1, n))
     if names is not None:
-        leaves = read_column("names", names, n).to_numpy()
+        leaves = as_column("names", names, n).to_numpy()
     texts = top.names(leaves, noun)
     keys = [f"Class {k}" for k in range(classes.max() + 1)]
     if isinstance(model, SuperClasses) and n_clusters is None:
@@ -60,7 +60,7 @@ def dendrogram(
     canvas.name_rows(ax, texts)
     note = f"The last {len(texts) - 1} of {n - 1:,} merges." if len(texts) < n else ""
     canvas.heading(ax, "Dendrogram", note, width)
-    canvas.class_key(ax, keys, 34, width)
+    canvas.class_key(ax, keys, canvas.UNDER_SCALE, width)
     return ax
 
 

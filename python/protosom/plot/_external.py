@@ -7,9 +7,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
-from pandas.api import types
 
-from protosom._crosstab import NOTABLE, cross
+from protosom._crosstab import NOTABLE, cross, is_measure
+from protosom._inputs import as_column
 from protosom._micro_classes import MicroClasses
 from protosom._presentation.columns import Column, Map, Units, fitted, map_of, unit_of
 from protosom._presentation.numbers import percent
@@ -20,11 +20,10 @@ from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Target, Targets
 from protosom.plot._classes import draw_intervals
 from protosom.plot._colors import class_colors, ink_on
-from protosom.plot._inputs import read_column, weights_of
+from protosom.plot._inputs import weights_of
 from protosom.plot._maps import Plane, draw_planes
 from protosom.plot._text import SMALL, extent, widest, wrap, write
 
-MOST_CODES = 12  # Numbers with no more values than this are taken for categories.
 MOST_BARS, MOST_MAPS = 40, 24
 BAR_LENGTH = 380
 
@@ -37,13 +36,13 @@ def external(
     Each category gets a bar, split by class; a number gets its mean and quartiles.
     """
     values, column = _read(external, fitted(model, SuperClasses).labels_, units)
-    if not _is_measure(values):
+    if not is_measure(values):
         return _draw_shares(model, values, column.name, ax)
     found = _summarise(model, values, model.labels_)
     names = np.take(class_names(model), found.classes).tolist()
     ax = canvas.single(ax, 380, 90 + 20 * len(names))
     canvas.frame(ax, column.label)
-    draw_intervals(ax, found, Column(0, column.name))
+    draw_intervals(ax, found, column)
     canvas.name_rows(ax, names)
     note = "Dots: means. Bars: the middle half of the rows. Dashes: the overall mean."
     canvas.heading(ax, f"{column.name} by class", note, 0.75 * canvas.room(ax))
@@ -60,7 +59,7 @@ def external_map(
     som = map_of(model)
     values, column = _read(external, som.labels_, units)
     everywhere = range(som.grid_.n_units)
-    if _is_measure(values):
+    if is_measure(values):
         found = _summarise(model, values, som.labels_)
         means = pd.Series(found.means[:, 0], found.classes).reindex(everywhere)
         mean = replace(column, variable="Mean in each unit")
@@ -90,13 +89,9 @@ class _Category(Column):
 def _read(
     external: ArrayLike, labels: Labels, units: Units
 ) -> tuple["pd.Series", Column]:
-    values = read_column("external", external, len(labels))
+    values = as_column("external", external, len(labels))
     name = "External variable" if values.name in (None, "") else str(values.name)
     return values, Column(0, name, unit=unit_of(name, units))
-
-
-def _is_measure(values: "pd.Series") -> bool:
-    return types.is_numeric_dtype(values) and values.nunique() > MOST_CODES
 
 
 def _summarise(model: Map, values: "pd.Series", labels: Labels) -> MicroClasses:
@@ -144,7 +139,7 @@ def _draw_shares(
     )
     width = canvas.room(ax) - widest(names, SMALL)
     canvas.heading(ax, f"Classes by {name}", note, width)
-    canvas.class_key(ax, class_names(model), 34, width)
+    canvas.class_key(ax, class_names(model), canvas.UNDER_SCALE, width)
     return ax
 
 

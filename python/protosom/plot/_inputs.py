@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from protosom._arguments import check_threads, check_weights
+from protosom._inputs import as_column
 from protosom._presentation.columns import Map, map_of
 from protosom._som import SOM
 from protosom._source import Source
@@ -29,18 +30,9 @@ def weights_of(model: Map) -> Doubles | None:
     return model.sample_weight_ if isinstance(model, SuperClasses) else None
 
 
-def read_column(name: str, values: Any, n_rows: int) -> "pd.Series":
-    if np.shape(values) != (n_rows,):
-        raise ValueError(
-            f"{name} needs a value per row, {n_rows} in all, "
-            f"but has shape {np.shape(values)}"
-        )
-    return pd.Series(values.to_pandas() if hasattr(values, "to_pandas") else values)
-
-
 def read_classes(name: str, values: Any, n_rows: int) -> tuple[Indices, list[str]]:
     """Return each row's code, -1 for a gap or a label of -1, and the classes' names."""
-    column = read_column(name, values, n_rows)
+    column = as_column(name, values, n_rows)
     codes, classes = pd.factorize(column.mask(column.isin([-1])), sort=True)
     if len(classes) > MOST_KEYS:
         raise ValueError(

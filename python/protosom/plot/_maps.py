@@ -97,13 +97,8 @@ def component_planes(
     columns = columns_of(model, variables, units)
     values = raw_prototypes(model, columns).T
     planes = [Plane(*each) for each in zip(columns, values, strict=True)]
-    return draw_planes(
-        model,
-        planes,
-        "Component planes",
-        "Values of the prototypes." + scale_words(columns),
-        ax,
-    )
+    note = "Values of the prototypes." + scale_words(columns)
+    return draw_planes(model, planes, "Component planes", note, ax)
 
 
 @dataclass(frozen=True)

@@ -138,9 +138,9 @@ def pca_plane(
     ax = canvas.single(ax, 420, 90 + plane.height(360) + canvas.key_height(len(names)))
     plane.draw(ax, codes, len(names), grid)
     net = f" The net is the map {_STAGES[grid].lower()}." if grid else ""
-    width = canvas.room(ax) - 40
+    width = canvas.framed_room(ax)
     canvas.heading(ax, "Principal plane", plane.note + net, width)
-    canvas.class_key(ax, names, 34, width)
+    canvas.class_key(ax, names, canvas.UNDER_SCALE, width)
     return ax
 
 
@@ -155,17 +155,12 @@ def unfolding(
     """Draw `pca_plane` twice on one scale: the map at the start and after training."""
     plane = PrincipalPlane(model, X, sample_weight)
     codes, names = plane.classes(labels)
-    axes = canvas.panels(
-        ax,
-        2,
-        340,
-        60 + plane.height(280) + canvas.key_height(len(names)),
-        extra=(0, 50),
-    )
+    height = 60 + plane.height(280) + canvas.key_height(len(names))
+    axes = canvas.panels(ax, len(_STAGES), 340, height, extra=(0, 50))
     for panel, (stage, title) in zip(axes, _STAGES.items(), strict=True):
         plane.draw(panel, codes, len(names), stage)
         canvas.heading(panel, title, size=BODY)
-    canvas.class_key(axes[0], names, 34, canvas.room(axes[0]) - 40)
+    canvas.class_key(axes[0], names, canvas.UNDER_SCALE, canvas.framed_room(axes[0]))
     for panel, other in (axes, axes[::-1]):
         panel.update_datalim(other.dataLim.get_points())
         panel.autoscale_view()

@@ -28,7 +28,7 @@ from protosom._types import Doubles, Indices, Table
 from protosom.plot import _canvas as canvas
 from protosom.plot import _cells as cells
 from protosom.plot._canvas import Target
-from protosom.plot._colors import FAINT, INK, MUTED, palette, tint
+from protosom.plot._colors import INK, MUTED, palette, tint
 from protosom.plot._inputs import source_of
 from protosom.plot._text import SMALL, Counts, extent, wrap
 
@@ -155,7 +155,7 @@ def _scale(
 def _draw_ground(ax: Axes, model: Map) -> None:
     grid = map_of(model).grid_
     if isinstance(model, SOM):
-        cells.draw_cells(ax, grid, facecolors="white", edgecolors=FAINT, linewidths=0.6)
+        cells.draw_blank_cells(ax, grid)
         return
     colors = tint(palette(model.n_classes_), TINT)[model.unit_labels_]
     cells.draw_cells(ax, grid, facecolors=colors, edgecolors="white", linewidths=0.6)

@@ -13,16 +13,16 @@ from numpy.typing import ArrayLike
 
 from protosom import _core
 from protosom._arguments import check_integer, check_numbers, check_threads
-from protosom._inputs import check_table
+from protosom._inputs import as_column, check_table
 from protosom._presentation.columns import Column, Units, fitted, plain_columns, unit_of
-from protosom._presentation.numbers import number, percent
+from protosom._presentation.numbers import counted, number, percent
 from protosom._rbf import RBFClassifier, RBFRegressor
 from protosom._types import Doubles, Floats, Table
 from protosom.plot import _canvas as canvas
 from protosom.plot._canvas import Target
 from protosom.plot._colors import INK, MUTED, SEQUENTIAL, class_colors
 from protosom.plot._curves import draw_curve
-from protosom.plot._inputs import read_classes, read_column
+from protosom.plot._inputs import read_classes
 from protosom.plot._plane import MOST_POINTS
 from protosom.plot._text import SMALL, wrap
 
@@ -60,11 +60,11 @@ def rbf_fit(
     note = f"{fit.error} {draw(ax, fit)} Diamonds are prototypes."
     if len(fit.rows) < fit.n_rows:
         note += f" Dots are a sample of {len(fit.rows):,} of the {fit.n_rows:,} rows."
-    count, room = len(model.prototypes_), canvas.room(ax) - 40
-    title = f"RBF network with {count:,} prototype{'s' * (count != 1)}"
+    room = canvas.framed_room(ax)
+    title = f"RBF network with {counted(len(model.prototypes_), 'prototype')}"
     canvas.heading(ax, title, note, room)
     if width > 1 and fit.classes:
-        canvas.class_key(ax, fit.classes, 34, room)
+        canvas.class_key(ax, fit.classes, canvas.UNDER_SCALE, room)
     elif width > 1:
         canvas.color_scale(ax, fit.colors, fit.target, min(room, 180), 46)
     return ax
@@ -86,7 +86,7 @@ def rbf_path(model: Network, *, ax: Target = None) -> Axes:
     if model.goal:
         ax.axhline(model.goal, color=MUTED, lw=0.8, ls="--")
         note += " Dashes: the goal."
-    canvas.heading(ax, "Error as the network grows", note, canvas.room(ax) - 40)
+    canvas.heading(ax, "Error as the network grows", note, canvas.framed_room(ax))
     return ax
 
 
@@ -104,7 +104,7 @@ class _Fit:
         self.output = check_integer("output", output, 0, many * (len(model.coef_) - 1))
         if many and np.ndim(y) == 2 and np.shape(y)[1] == len(model.coef_):
             y = pd.DataFrame(y, columns=getattr(y, "columns", None)).iloc[:, output]
-        targets = read_column("y", y, len(table))
+        targets = as_column("y", y, len(table))
         name = targets.name if isinstance(targets.name, str) else "y"
         self.target = Column(0, name, unit=unit_of(name, units)).label
         read = self._classes if isinstance(model, RBFClassifier) else self._numbers

@@ -18,7 +18,7 @@ from protosom._presentation.columns import (
     columns_of,
     most_discriminant,
 )
-from protosom._presentation.numbers import number
+from protosom._presentation.numbers import counted, number
 from protosom._presentation.words import (
     class_names,
     follows_band,
@@ -189,7 +189,7 @@ class _Stars:
         k = self.groups.classes[row]
         if self.micro:
             unit, k, count = k, self.model.unit_labels_[k], self.groups.counts[row]
-            title = f"Unit {unit}: {count:,} row{'s' * int(count != 1)}, class {k}"
+            title = f"Unit {unit}: {counted(count, 'row')}, class {k}"
         else:
             title = class_names(self.model)[k]
         color = class_colors(k + 1)[k]

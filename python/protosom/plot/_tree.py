@@ -11,7 +11,7 @@ from matplotlib.patches import FancyBboxPatch
 from protosom._divisive import DivisiveClustering
 from protosom._labels import count_labels
 from protosom._presentation.columns import Units, fitted, unit_of
-from protosom._presentation.numbers import percent
+from protosom._presentation.numbers import counted, percent
 from protosom._presentation.words import (
     MOST_LEAVES,
     agreement_words,
@@ -87,7 +87,7 @@ def _describe(model: SuperClasses | DivisiveClustering) -> tuple[list[str], str]
     """Return the text of each leaf, and a note."""
     if isinstance(model, DivisiveClustering):
         counts = count_labels(model.labels_, model.n_clusters_)
-        sizes = [f"{count:,} row{'s' * int(count != 1)}" for count in counts]
+        sizes = [counted(count, "row") for count in counts]
         note = f"They explain {model.explained_inertia_[-1]:.0%} of the inertia."
     else:
         sizes = [percent(share) for share in class_shares(model)]
