@@ -320,13 +320,28 @@ def test_a_long_table_gives_the_same_bits_in_any_layout(rng):
         assert_array_equal(model.labels_, first.labels_)
 
 
-def test_a_few_heavy_rows_far_from_a_long_table(rng):
-    X, weights = rng.normal(size=(5000, 4)), np.full(5000, 1e-60)
+@pytest.mark.parametrize("n", [500, 20_000])
+def test_a_few_heavy_rows_far_from_the_others(rng, n):
+    X, weights = rng.normal(size=(n, 4)), np.full(n, 1e-60)
     X[1:21] += 1e12
     weights[1:21] = 1
-    model = DivisiveClustering(scale=False).fit(X, sample_weight=weights)
-    alone = DivisiveClustering(scale=False).fit(X[1:21])
+    model = DivisiveClustering(8, scale=False).fit(X, sample_weight=weights)
+    alone = DivisiveClustering(8, scale=False).fit(X[1:21] - 1e12)
     assert_allclose(model.heights_, alone.heights_, rtol=1e-10)
+
+
+@pytest.mark.parametrize("intervals", [None, {"span": (0, 1)}])
+@pytest.mark.parametrize("shape", [(300, 4), (20, 200)])
+def test_a_far_group_keeps_its_digits(rng, shape, intervals):
+    group = rng.integers(4096, size=shape) / 1024
+    group[:, 1] += group[:, 0]
+    X = np.vstack([np.zeros_like(group), group + 1e12])
+    weights = rng.integers(3, size=len(X))
+    own = weights[len(group) :]
+    model = DivisiveClustering(7, scale=False, intervals=intervals)
+    heights = model.fit(X, sample_weight=weights).heights_[1:] * weights.sum()
+    model.set_params(n_clusters=6).fit(group, sample_weight=own)
+    assert_allclose(heights, model.heights_ * own.sum(), rtol=1e-10)
 
 
 def test_a_cut_within_a_bin_that_holds_most_rows(rng):

@@ -50,22 +50,26 @@ double fit_half_widths(Axis& axis, const Summary& summary, Index variable,
   const Rows& rows = summary.rows;
   const Index column = summary.variables[variable].column;
   RowReader reader(rows);
-  std::vector<double> midpoints, weights;
-  for (const Index row : positions_of<Index>(kept)) {
+  const std::vector<Index> sources = positions_of<Index>(kept);
+  std::vector<double> midpoints, half_widths, weights;
+  for (const Index row : sources) {
     const double low = rows.cell(row, column);
     const double high = rows.cell(row, column + 1);
     if (low > high)
       refuse("row ", row, ", column ", column, " is ", low, ", above its interval's upper end ",
              high);
-    axis.half_widths.push_back((high - low) / 2 * (rows.scale ? rows.scale[column] : 1));
+    half_widths.push_back((high - low) / 2 * (rows.scale ? rows.scale[column] : 1));
     midpoints.push_back(summary.read(variable, reader.gather(&row, 1).values));
     weights.push_back(summary.weight(row));
   }
-  const double mean = fill_with_mean(axis.half_widths.data(), weights);
+  const double mean = fill_with_mean(half_widths.data(), weights);
   double sum = 0;
-  for (Index i = 0; i < summary.count; ++i) sum += weights[i] * square(axis.half_widths[i] -= mean);
-  sum += excess_over_pairs(midpoints.data(), axis.half_widths, weights, context) /
-         summary.total_weight;
+  axis.half_widths.resize(rows.count);
+  for (Index i = 0; i < summary.count; ++i) {
+    axis.half_widths[sources[i]] = half_widths[i] -= mean;
+    sum += weights[i] * square(half_widths[i]);
+  }
+  sum += excess_over_pairs(midpoints.data(), half_widths, weights, context) / summary.total_weight;
   return sum / summary.total_weight;
 }
 
@@ -96,8 +100,6 @@ std::vector<Axis> fit_axes(const Summary& summary, const std::vector<bool>& kept
       variance += fit_half_widths(axis, summary, v, kept, context);
     require(variance >= square(1 / kLargestValue) || column.low >= column.high, "column ",
             variable.column, " varies too little to be squared: rescale it");
-    // The end of the range nearest to 0 takes off an offset, yet costs no value any digits.
-    if (column.low <= column.high) axis.origin = std::clamp(0.0, column.low, column.high);
     axis.factors = {!scale ? 1 : variance > 0 ? 1 / std::sqrt(variance) : 0};
     axis.inertia = scale ? variance > 0 : variance;
   }

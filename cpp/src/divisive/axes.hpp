@@ -3,13 +3,12 @@
 
 namespace protosom {
 
-/// How a variable's values become coordinates: (value - origin) * factor.
+/// How a variable's values become coordinates: a number's offset from an origin, times its factor.
 struct Axis {
   static constexpr std::size_t kMostStoredCategories = 24;
 
-  double origin = 0;
   std::vector<double> factors;      ///< One, or one per category code.
-  std::vector<double> half_widths;  ///< An interval's, less their mean, for each row that is kept.
+  std::vector<double> half_widths;  ///< An interval's, less their mean, by row of the table.
   double inertia = 0;               ///< With weights that sum to 1.
 
   /// Whether the points hold its coordinates (see Indicators).

@@ -28,17 +28,17 @@ struct Part {
 };
 
 // Searches long nodes by bins, where the table allows it. Any other node is sorted, once for all
-// its descendants.
+// its descendants but those that need an origin of their own.
 class Splitter {
  public:
   Splitter(const Summary& summary, const std::vector<Axis>& axes, const std::vector<bool>& kept,
            const SizeFloor& floor, const Context& context)
-      : summary_(summary), axes_(axes), context_(context) {
+      : summary_(summary), axes_(axes), floor_(floor), context_(context) {
     if (floor.least <= 0 && BinnedTable::suits(summary, axes)) {
       binned_ = std::make_unique<BinnedTable>(summary, axes, kept, context);
       root_.span = {0, summary.count};
     } else {
-      root_ = sort(positions_of<Index>(kept), floor);
+      root_ = sort(positions_of<Index>(kept));
     }
   }
 
@@ -48,9 +48,17 @@ class Splitter {
     if (!part.sorted) {
       if (part.span.size() >= BinnedTable::kFewestRows)
         return best_cut(*binned_, part.span, context_);
-      part = sort({binned_->rows() + part.span.begin, binned_->rows() + part.span.end}, {});
+      part = sort({binned_->rows() + part.span.begin, binned_->rows() + part.span.end});
     }
-    return best_cut(summary_, part.sorted->table, part.sorted->space, part.span, context_);
+    const auto& [table, space] = *part.sorted;
+    if (!table.varies(part.span)) return std::nullopt;
+    auto cut = best_cut(summary_, table, space, part.span, context_);
+    if (!space.blurs(table, axes_, part.span, cut ? cut->gain : 0)) return cut;
+    std::vector<Index> rows(part.span.size());
+    for (Index t = 0; t < part.span.size(); ++t)
+      rows[t] = table.sources()[table.in_memory_order()[part.span.begin + t].row];
+    part = sort(std::move(rows));
+    return search(part);  // Its heaviest row is now the origin.
   }
 
   std::pair<Part, Part> split(const Part& part, const Cut& cut) {
@@ -60,13 +68,14 @@ class Splitter {
   }
 
  private:
-  [[nodiscard]] Part sort(std::vector<Index> rows, const SizeFloor& floor) const {
+  [[nodiscard]] Part sort(std::vector<Index> rows) const {
     const Span all{0, static_cast<Index>(rows.size())};
-    return {std::make_shared<Sorted>(summary_, axes_, std::move(rows), floor, context_), all};
+    return {std::make_shared<Sorted>(summary_, axes_, std::move(rows), floor_, context_), all};
   }
 
   const Summary& summary_;
   const std::vector<Axis>& axes_;
+  const SizeFloor& floor_;
   const Context& context_;
   std::unique_ptr<BinnedTable> binned_;
   Part root_;

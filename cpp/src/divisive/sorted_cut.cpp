@@ -32,14 +32,8 @@ SortedNode describe(const SortedTable& table, const Space& space, Span span,
                   {},
                   {}};
   // Summed from one of its own points, a coordinate that is constant in the node stays exact.
-  // That point is the heaviest, since a very light one may lie far out.
   const Ranked* rows = table.in_memory_order() + span.begin;
-  const auto is_lighter = [&](Ranked a, Ranked b) {
-    return points.weights[a.row] < points.weights[b.row];
-  };
-  const Ranked* heaviest =
-      points.weights ? std::max_element(rows, rows + span.size(), is_lighter) : rows;
-  const double* origin = points.values + heaviest->row * points.width;
+  const double* origin = points.values + table.heaviest(span) * points.width;
   const Sums sums = fold_chunks(
       context, Chunks(span.size(), 8.0 + points.width), [&] { return Sums(points.width); },
       [] { return 0; },
@@ -169,7 +163,6 @@ Categories sum_categories(const SortedNode& node, Index variable) {
 
 std::optional<Cut> best_cut(const Summary& summary, const SortedTable& table, const Space& space,
                             Span span, const Context& context) {
-  if (span.size() < 2) return std::nullopt;
   const SortedNode node = describe(table, space, span, context);
   std::vector<NumberCut> numbers(table.n_variables());
   std::vector<Cut> categories(table.n_variables());

@@ -3,7 +3,8 @@
 
 namespace protosom {
 
-/// Sweeps a node in each variable's order. Nothing if no allowed question gains any inertia.
+/// Sweeps a node of several rows in each variable's order.
+/// Nothing if no allowed question gains any inertia.
 [[nodiscard]] std::optional<Cut> best_cut(const Summary& summary, const SortedTable& table,
                                           const Space& space, Span span, const Context& context);
 

@@ -87,6 +87,18 @@ double SortedTable::weight(Index variable, Span span) const {
   return sum;
 }
 
+Index SortedTable::heaviest(Span node) const {
+  const Ranked* rows = in_memory_order() + node.begin;
+  const auto is_lighter = [&](Ranked a, Ranked b) { return weights_[a.row] < weights_[b.row]; };
+  return (weighted_ ? std::max_element(rows, rows + node.size(), is_lighter) : rows)->row;
+}
+
+bool SortedTable::varies(Span node) const {
+  for (Index v = 0; v < n_variables(); ++v)
+    if (order(v)[node.begin].rank != order(v)[node.end - 1].rank) return true;
+  return false;
+}
+
 std::vector<Level> SortedTable::levels(Index variable, Span node) const {
   const Ranked* ranked = order(variable);
   std::vector<Level> found;

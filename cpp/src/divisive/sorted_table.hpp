@@ -45,6 +45,10 @@ class SortedTable {
   [[nodiscard]] double size(Index variable, Span span) const;
   [[nodiscard]] double weight(Index variable, Span span) const;
 
+  /// The first of a node's heaviest rows. A very light one may lie far from the rest.
+  [[nodiscard]] Index heaviest(Span node) const;
+  /// Whether any variable tells a node's rows apart.
+  [[nodiscard]] bool varies(Span node) const;
   /// The categories present in a node, by increasing code.
   [[nodiscard]] std::vector<Level> levels(Index variable, Span node) const;
 

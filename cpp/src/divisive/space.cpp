@@ -9,11 +9,13 @@ namespace protosom {
 namespace {
 
 constexpr Index kWidestUnrotated = 128;
+constexpr double kFarthest = 1000;  // Times the spread that a cut explains: three digits are lost.
 
 }  // namespace
 
 Space::Space(const SortedTable& table, const std::vector<Axis>& axes, const Context& context)
-    : weights_(table.weighted() ? table.weights().data() : nullptr) {
+    : weights_(table.weighted() ? table.weights().data() : nullptr),
+      origin_(table.heaviest({0, table.count()})) {
   for (Index v = 0; v < table.n_variables(); ++v) {
     coordinates_.push_back(width_);
     if (table.variables()[v].kind == VariableKind::interval) intervals_.push_back(width_++);
@@ -29,6 +31,16 @@ Space::Space(const SortedTable& table, const std::vector<Axis>& axes, const Cont
   place_rows(table, axes, context);
   if (!has_excess() && width_ > std::max(kWidestUnrotated, 2 * table.count()))
     rotate(table.count(), context);
+}
+
+bool Space::blurs(const SortedTable& table, const std::vector<Axis>& axes, Span node,
+                  double gain) const {
+  const Index row = table.heaviest(node);
+  double norm = 0;
+  for (Index v = 0; v < table.n_variables(); ++v)
+    if (!table.variables()[v].categorical())
+      norm += square((table.values(v)[row] - table.values(v)[origin_]) * axes[v].factors[0]);
+  return table.weight(0, node) * norm / square(kFarthest) > gain;
 }
 
 // Modified Gram-Schmidt: each row in turn gives a new axis, which is taken out of the later rows.
@@ -72,9 +84,9 @@ void Space::place_rows(const SortedTable& table, const std::vector<Axis>& axes,
               axis.factors[static_cast<Index>(value)];
           continue;
         }
-        point[coordinates_[v]] = (value - axis.origin) * axis.factors[0];
+        point[coordinates_[v]] = (value - table.values(v)[origin_]) * axis.factors[0];
         if (!axis.half_widths.empty())
-          point[coordinates_[v] + 1] = axis.half_widths[i] * axis.factors[0];
+          point[coordinates_[v] + 1] = axis.half_widths[table.sources()[i]] * axis.factors[0];
       }
     }
   });

@@ -25,6 +25,10 @@ class Space {
   [[nodiscard]] bool has_excess() const { return !intervals_.empty(); }
   /// The coordinate of each interval's midpoint; its half-width is in the next.
   [[nodiscard]] const std::vector<Index>& intervals() const { return intervals_; }
+  /// Whether a node lies so far from the origin that the rounding of its points would show in a
+  /// gain.
+  [[nodiscard]] bool blurs(const SortedTable& table, const std::vector<Axis>& axes, Span node,
+                           double gain) const;
 
  private:
   void place_rows(const SortedTable& table, const std::vector<Axis>& axes, const Context& context);
@@ -33,6 +37,7 @@ class Space {
   Pages<double> points_;
   std::vector<Unstored> unstored_;
   const double* weights_;
+  Index origin_;  ///< The row from which numbers are measured.
   Index width_ = 0;
   std::vector<Index> coordinates_;
   std::vector<Index> intervals_;
