@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "protosom/rules.hpp"
 #include "protosom/som.hpp"
@@ -43,6 +44,44 @@ TEST(division_heights_add_up_to_the_inertia_gained) {
     CHECK(close(left, naive_inertia(table, division.labels) / table.rows));
     CHECK(apply_tree(division.tree, Rows(table)) == division.labels);
   }
+}
+
+// Long nodes of four numbers or more are binned, unless there is a floor. One row is no floor.
+void check_bins_against_sorting(Rows rows, std::vector<Variable> variables = {}) {
+  DivisiveOptions options{6, true, std::move(variables), {}};
+  const Division binned = divide(rows, options);
+  options.floor.least = 1;
+  const Division sorted = divide(rows, options);
+  CHECK(binned.labels == sorted.labels);
+  for (std::size_t s = 0; s < sorted.tree.splits.size(); ++s)
+    CHECK(close(binned.tree.splits[s].height, sorted.tree.splits[s].height));
+}
+
+TEST(bins_find_the_questions_that_sorting_does) {
+  const Index count = 17'001;
+  check_bins_against_sorting(Rows(lattice(count, 4)));
+  Matrix table = noise(count, 9);
+  for (Index i = 0; i < count; ++i) {
+    table[i][1] = 1 / table[i][0];
+    table[i][2] = i % 9 == 0 ? table[i][2] : 0;
+    table[i][3] = 1e9;
+    table[i][4] = -table[i][0];
+    table[i][7] = std::floor(3 * table[i][5] + 3);
+    table[i][8] = i % 4;
+  }
+  check_bins_against_sorting(Rows(table));
+  const std::vector<float> floats(table.values.begin(), table.values.end());
+  check_bins_against_sorting({floats.data(), count, 9});
+
+  const Matrix gapped = with_gaps(table);
+  auto weights = some_weights(count);
+  weights[1] = weights.back() = 0;
+  Rows rows(gapped);
+  rows.allow_gaps = true;
+  rows.weights = weights.data();
+  std::vector<Variable> variables{{VariableKind::nominal, 8, 4}, {VariableKind::ordinal, 7, 6}};
+  for (Index j = 0; j < 7; ++j) variables.push_back({VariableKind::numeric, j});
+  check_bins_against_sorting(rows, variables);
 }
 
 TEST(division_takes_intervals_categories_and_gaps) {

@@ -98,6 +98,41 @@ TEST(large_linkages_find_the_groups) {
   }
 }
 
+/// The sum of the distances between successive leaves, once the steps in `swapped` are turned.
+double path_length(const Matrix& tree, const Matrix& distances, Index swapped = 0) {
+  const Index n = distances.rows;
+  std::vector<Label> firsts = cycle(n, n), lasts = firsts;
+  double length = 0;
+  for (Index step = 0; step < n - 1; ++step, swapped /= 2) {
+    const auto a = static_cast<Index>(tree[step][swapped % 2]);
+    const auto b = static_cast<Index>(tree[step][1 - swapped % 2]);
+    length += distances[lasts[a]][firsts[b]];
+    firsts.push_back(firsts[a]);
+    lasts.push_back(lasts[b]);
+  }
+  return length;
+}
+
+TEST(optimal_ordering_gives_the_shortest_path) {
+  for (const Method method : {Method::single, Method::ward}) {
+    LinkageOptions options = by(method);
+    options.optimal_ordering = true;
+    for (const Matrix& whole : awkward_tables()) {
+      const Matrix table = head(whole, 10);
+      const Matrix square = square_distances(table);
+      const Matrix tree = linkage(Rows(table), options);
+      double shortest = kInfinite;
+      for (Index swapped = 0; swapped < Index{1} << tree.rows; ++swapped)
+        shortest = std::min(shortest, path_length(tree, square, swapped));
+      CHECK(close(path_length(tree, square), shortest));
+    }
+    // Enough for several strips. On a line, the shortest path runs from one end to the other.
+    const Matrix line = noise(701, 1);
+    const auto [low, high] = std::minmax_element(line.values.begin(), line.values.end());
+    CHECK(close(path_length(linkage(Rows(line), options), square_distances(line)), *high - *low));
+  }
+}
+
 TEST(connected_linkage_cuts_a_chain_into_runs) {
   const Matrix table = noise(60, 3);
   for (const Method method : kMethods) {

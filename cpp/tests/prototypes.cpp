@@ -157,6 +157,19 @@ TEST(wide_kmeans_labels_by_the_nearest_centre) {
   CHECK(fit.labels == nearest(Rows(table), fit.centers).best);
 }
 
+// Threads share the rows' leads, in chunks whose edges fall anywhere.
+TEST(bands_give_the_same_fit_on_any_number_of_threads) {
+  Matrix table = noise(5003, 12);
+  for (Index i = 0; i < table.rows; ++i) {
+    for (Index j = 3; j < table.cols; ++j) table[i][j] = table[i][j % 3];
+  }
+  const Matrix start(301, 12);  // All equal, so that all but one begin empty.
+  const KMeansOptions options{301, KMeansStart::given, start, 1, 12};
+  const KMeans fit = kmeans(Rows(table), options, threads(1));
+  CHECK(fit.labels == nearest(Rows(table), fit.centers).best);
+  CHECK(kmeans(Rows(table), options, threads(3)).centers.values == fit.centers.values);
+}
+
 TEST(kmeans_ends_at_a_fixed_point_on_awkward_tables) {
   for (const Matrix& table : awkward_tables()) {
     for (const Index n_clusters : {Index{1}, (table.rows + 3) / 4, table.rows}) {

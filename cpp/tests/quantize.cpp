@@ -57,6 +57,27 @@ TEST(nearest_is_exact_on_long_flat_tables) {
   CHECK(nearest(Rows(table), prototypes).best == naive_labels(table, prototypes));
 }
 
+// Wide prototypes near a few axes are shortlisted along these. The table repeats a few rows: near
+// ties, and rows that only what the axes leave out can settle.
+TEST(nearest_is_exact_near_a_subspace) {
+  const Index count = 391, width = 397, period = 67;
+  Matrix prototypes = noise(count, width);
+  for (Index k = 0; k < count; ++k) {
+    for (Index j = 5; j < width; ++j)
+      prototypes[k][j] = prototypes[k / 2 * 2][j % 5] + 0.01 * prototypes[k][j];
+    std::copy_n(prototypes[k / 2 * 2], 5, prototypes[k]);
+  }
+  Matrix table = noise(8200, width, 1);
+  for (Index i = 0; i < period; ++i) {
+    for (Index j = 0; j < width; ++j)
+      table[i][j] = (prototypes[2 * i][j] + prototypes[2 * i + 1][j]) / 2 + i % 2 * table[i][j];
+  }
+  for (Index i = period; i < table.rows; ++i) std::copy_n(table[i % period], width, table[i]);
+  const auto expected = naive_labels(head(table, period), prototypes);
+  const auto found = nearest(Rows(table), prototypes).best;
+  for (Index i = 0; i < table.rows; ++i) CHECK(found[i] == expected[i % period]);
+}
+
 TEST(cosine_search_ignores_length_and_skips_zero_rows) {
   const Matrix prototypes = noise(30, 5);
   Matrix table = prototypes;
