@@ -183,6 +183,29 @@ def test_subspace_on_hard_scales(rng, distort):
     assert_exact_near_a_subspace(rng, 12, 0.01, distort)
 
 
+@pytest.mark.parametrize("height", [0, 1e-7, 1e4])
+def test_tight_bounds_at_the_centre_of_a_subspace_and_far_above(rng, height):
+    """The prototypes lie on a sphere, so rounding alone would choose among them."""
+    axes = np.linalg.qr(rng.normal(size=(400, 400)))[0]
+    half = naive.unit_length(rng.normal(size=(200, 9))) @ axes[:9]
+    prototypes = np.vstack([half, -half]) * rng.normal(1.4, 1e-8, (400, 1))
+    X = height * rng.normal(size=(60, 391)) @ axes[9:]
+    X += 1e-8 * rng.normal(size=X.shape)
+    found = _core.quantize.nearest(_core.Rows(long_table(X)), prototypes)[0]
+    assert_array_equal(found, np.resize(naive.nearest(X, prototypes), len(found)))
+
+
+def test_tight_bounds_on_what_a_subspace_leaves_out(rng):
+    """Each row is drawn to one of a pair along the axes, and to the other off them."""
+    axes = np.linalg.qr(rng.normal(size=(400, 400)))[0]
+    middles, along = rng.normal(size=(2, 200, 9)) @ axes[:9]
+    along, off = 0.1 * naive.unit_length(along), 0.1 * axes[9:209]
+    prototypes = np.vstack([middles + along + off, middles - along - off])
+    X = middles + 5 * (1.01 * off - along)
+    found = _core.quantize.nearest(_core.Rows(long_table(X)), prototypes)[0]
+    assert_array_equal(found, np.resize(naive.nearest(X, prototypes), len(found)))
+
+
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize(("k", "p"), [(1, 1), (5, 2), (256, 16), (31, 21)])
 def test_a_few_plain_rows_take_the_short_way(rng, k, p, dtype):
