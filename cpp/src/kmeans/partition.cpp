@@ -73,7 +73,6 @@ Partition::Partition(const Rows& rows, Index n_clusters, const Context& context)
     : rows_(rows),
       context_(context),
       labels_(rows.count),
-
       totals_(n_clusters, rows.width),
       lost_(2 * n_clusters) {}
 
