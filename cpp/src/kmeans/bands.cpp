@@ -82,7 +82,7 @@ void Bands::wear(Span run, const Label* labels, std::uint16_t* wanted) {
     const auto bit = static_cast<std::uint16_t>(1U << band);
     for (Index i = 0; i < run.size(); ++i) {
       const auto left = static_cast<Steps>(leads[i] - own[i] - of_band);
-      leads[i] = left;  // If it has run out, it is renewed before it could overflow.
+      leads[i] = std::max<Steps>(left, 0);
       wanted[i] |= left > 0 ? 0 : bit;
     }
   }
