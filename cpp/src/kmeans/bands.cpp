@@ -1,5 +1,6 @@
 #include "kmeans/bands.hpp"
 
+#include <cmath>
 #include <numeric>
 
 #include "quantize/grouping.hpp"
@@ -111,6 +112,7 @@ void Bands::renew(const Index* rows, Index count, const Label* /*best*/, const L
   const auto per_unit = static_cast<float>(std::min(leads.unit / step_ / kSafety, 1e30));
   Index places[kBlockRows];
   for (Index i = 0; i < count; ++i) places[i] = place_of(rows[i]);
+  // Rows that were searched in the same bands are written together, which vectors can do.
   for (Index begin = 0, end = 0; begin < count; begin = end) {
     while (end < count && leads.bands[end] == leads.bands[begin]) end += simd::kFewestBandRows;
     end = std::min(end, count);

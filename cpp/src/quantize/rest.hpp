@@ -8,7 +8,11 @@ class Rest {
   void take(int n_blocks) { blocks_left_ = n_blocks; }
 
   /// Call it once a block.
-  [[nodiscard]] bool goes_on() { return blocks_left_ > 0 && blocks_left_-- > 0; }
+  [[nodiscard]] bool goes_on() {
+    if (blocks_left_ == 0) return false;
+    --blocks_left_;
+    return true;
+  }
 
  private:
   int blocks_left_ = 0;

@@ -38,7 +38,7 @@ Matrix sketch(MatrixView points, const simd::PackedPrototypes& table, Index n_ax
 }
 
 // Gram-Schmidt, done twice for the sake of right angles. A row that adds nothing becomes zeros.
-void orthonormalise(Matrix& axes) {
+void orthonormalise(Matrix& axes, const Context& context) {
   const Index width = axes.cols;
   std::vector<double> along(axes.rows);
   for (Index a = 0; a < axes.rows; ++a) {
@@ -51,6 +51,7 @@ void orthonormalise(Matrix& axes) {
     const double after = products().dot(axis, axis, width);
     const double factor = after > 1e-16 * before + 1e-100 ? 1 / std::sqrt(after) : 0;
     for (Index j = 0; j < width; ++j) axis[j] *= factor;
+    context.poll();
   }
 }
 
@@ -76,7 +77,7 @@ Subspace::Subspace(MatrixView prototypes, const simd::PackedPrototypes& table,
       rests_(n_axes_ / kAxesAtOnce * count_) {
   const Index width = table.width;
   Matrix axes = sketch(prototypes, table, n_axes_, context);
-  orthonormalise(axes);
+  orthonormalise(axes, context);
   const Buffer<double> by_column = in_tiles(axes, n_axes_);
   std::copy(by_column.begin(), by_column.end(), axes_.begin());
 

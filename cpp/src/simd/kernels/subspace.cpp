@@ -63,9 +63,9 @@ class Shortlister {
         row_(scratch.rows + i * space.width),
         lows_(scratch.scores + i * space.count) {
     // The coordinates are off by at most this share of |x|, with room for the other roundings.
+    const auto width = static_cast<float>(space.width);
     const float doubt =
-        kRoundoff *
-        (__builtin_sqrtf(space.n_axes) * (kStrip + space.width / kStrip + 32) + space.width / 16);
+        kRoundoff * (__builtin_sqrtf(space.n_axes) * (kStrip + width / kStrip + 32) + width / 16);
     const float* const u = scratch.coordinates + i * space.n_axes;
     const float along = dot_of(u, u, space.n_axes);
     error_ = (doubt * __builtin_sqrtf(squared_length) + 4 * kRoundoff * radius) * radius;
