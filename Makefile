@@ -26,7 +26,7 @@ test: test-cpp .venv/extra-test
 
 test-cpp: .venv/installed
 	$(BIN)/cmake --build build/venv --target protosom_tests
-	$(BIN)/ctest --test-dir build/venv --output-on-failure --no-tests=error
+	$(BIN)/ctest --test-dir build/venv --parallel $(CORES) --output-on-failure --no-tests=error
 
 sanitize: .venv/ready
 	CXXFLAGS="$(SANITIZE)" .ci/native sanitize $(NATIVE) -D CMAKE_BUILD_TYPE=None

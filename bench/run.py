@@ -22,7 +22,7 @@ def main():
     parser.add_argument("only", nargs="?", default="", help="part of a race's name")
     parser.add_argument("--data", choices=["groups", "noise"], default="groups")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument(
         "--write", action="store_true", help="update docs/performance.md"
     )
