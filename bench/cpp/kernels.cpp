@@ -70,7 +70,7 @@ void pair_distances(State& state) {
   const auto distances = simd::kernels<simd::PairKernels>().measure;
   measure(state, Precision::float64, [&] {
     for (Index i = 0; i < kBlockRows; ++i)
-      distances(in.row(i), tiles.data(), kUnits, in.width, simd::Norm::squares, in.out.data());
+      distances({in.row(i), 1, in.width}, tiles.data(), kUnits, simd::Norm::squares, in.out.data());
     return in.against(kUnits);
   });
 }
