@@ -9,11 +9,12 @@ namespace {
 constexpr double kLeastWeight = std::numeric_limits<double>::min();
 
 // Per variable, over the values that are not missing.
-struct Totals {
+struct Observed {
   Sums weights, deviations;
   std::vector<double> lows, highs;
 
-  explicit Totals(Index n) : weights(n), deviations(n), lows(n, kInfinity), highs(n, -kInfinity) {}
+  explicit Observed(Index n)
+      : weights(n), deviations(n), lows(n, kInfinity), highs(n, -kInfinity) {}
 
   void add(const double* __restrict values, const double* __restrict origins, double weight) {
     const std::size_t n = lows.size();
@@ -31,13 +32,13 @@ struct Totals {
       highs[v] = high[v] > highs[v] ? high[v] : highs[v];
     }
   }
-  Totals& operator+=(const Totals& other) {
+  Observed& operator+=(const Observed& other) {
     weights += other.weights;
     deviations += other.deviations;
     widen(other.lows.data(), other.highs.data());
     return *this;
   }
-  void clear() { *this = Totals(static_cast<Index>(lows.size())); }
+  void clear() { *this = Observed(static_cast<Index>(lows.size())); }
 };
 
 // Folds add(a row's variables, its weight, sum) over the kept rows.
@@ -76,9 +77,9 @@ void measure_means(Summary& summary, const std::vector<bool>& kept, const Contex
       gather_rows(summary.rows, {std::find(kept.begin(), kept.end(), true) - kept.begin()});
   std::vector<double> origins(n);
   for (Index v = 0; v < n; ++v) origins[v] = Column().filled(summary.variables[v].read(first[0]));
-  const Totals totals = fold_rows(
-      summary, kept, context, [&] { return Totals(n); },
-      [&](const double* values, double weight, Totals& sum) {
+  const Observed totals = fold_rows(
+      summary, kept, context, [&] { return Observed(n); },
+      [&](const double* values, double weight, Observed& sum) {
         sum.add(values, origins.data(), weight);
       });
   for (Index v = 0; v < n; ++v) {

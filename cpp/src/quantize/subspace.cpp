@@ -17,8 +17,8 @@ constexpr Index kMostAxes = 8 * kAxesAtOnce;
 
 const simd::ProductKernels& products() { return simd::kernels<simd::ProductKernels>(); }
 
-// Random signed sums of the points span nearly the same space as their principal axes (Clarkson and
-// Woodruff, 2013). Each point is in one sum of every kAxesAtOnce.
+// Random signed sums of the points span nearly the same space as their principal axes.
+// Each point is in one sum of every kAxesAtOnce.
 Matrix sketch(MatrixView points, const simd::PackedPrototypes& table, Index n_axes,
               const Context& context) {
   Matrix sums(n_axes, points.cols);
